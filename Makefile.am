@@ -1,0 +1,26 @@
+ACLOCAL_AMFLAGS = -I m4
+
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/core/include
+AM_CFLAGS = -std=c11 -fvisibility=hidden $(WARNINGS)
+
+CORE = core/libcgraph-core.la
+PLUGIN_LDFLAGS = -module -avoid-version
+
+bin_PROGRAMS =
+noinst_LTLIBRARIES =
+plugin_LTLIBRARIES =
+check_PROGRAMS =
+check_LTLIBRARIES =
+TESTS =
+CLEANFILES =
+EXTRA_DIST = autogen.sh
+
+include core/Makefile.am
+include plugins/ops/Makefile.am
+include plugins/layers/Makefile.am
+include plugins/containers/Makefile.am
+include plugins/example/Makefile.am
+include tools/Makefile.am
+include specs/Makefile.am
+include docs/Makefile.am
+include tests/Makefile.am

@@ -1,0 +1,54 @@
+lib_LTLIBRARIES = core/libcgraph-core.la
+
+pkginclude_HEADERS = \
+	core/include/cgraph/api.h \
+	core/include/cgraph/arena.h \
+	core/include/cgraph/cgr.h \
+	core/include/cgraph/component.h \
+	core/include/cgraph/config.h \
+	core/include/cgraph/convert.h \
+	core/include/cgraph/descriptor.h \
+	core/include/cgraph/emit.h \
+	core/include/cgraph/error.h \
+	core/include/cgraph/file.h \
+	core/include/cgraph/json.h \
+	core/include/cgraph/map.h \
+	core/include/cgraph/method.h \
+	core/include/cgraph/model.h \
+	core/include/cgraph/nest.h \
+	core/include/cgraph/op.h \
+	core/include/cgraph/ops.h \
+	core/include/cgraph/option.h \
+	core/include/cgraph/path.h \
+	core/include/cgraph/plugin.h \
+	core/include/cgraph/program.h \
+	core/include/cgraph/random.h \
+	core/include/cgraph/registry.h \
+	core/include/cgraph/session.h \
+	core/include/cgraph/shape.h \
+	core/include/cgraph/space.h \
+	core/include/cgraph/structure.h \
+	core/include/cgraph/tensor.h \
+	core/include/cgraph/tensorfile.h \
+	core/include/cgraph/text.h
+
+core_libcgraph_core_la_SOURCES =
+core_libcgraph_core_la_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/core $(JANSSON_CFLAGS)
+core_libcgraph_core_la_LIBADD = $(JANSSON_LIBS) -lm
+core_libcgraph_core_la_LDFLAGS = -version-info 0:0:0 -Wl,--version-script=$(srcdir)/core/exports.map
+EXTRA_core_libcgraph_core_la_DEPENDENCIES = core/exports.map
+
+include core/base/Makefile.am
+include core/value/Makefile.am
+
+pkgconfigdir = $(libdir)/pkgconfig
+pkgconfig_DATA = cgraph-core.pc
+
+# Paths are written relative to the file itself, so an install can be moved.
+cgraph-core.pc: core/cgraph-core.pc.in Makefile
+	$(AM_V_GEN)sed -e 's|@version@|$(VERSION)|' -e 's|@libs@|$(LIBS)|' \
+	    -e "s|@include@|$$(realpath -ms --relative-to='$(libdir)' '$(includedir)')|" \
+	    $(srcdir)/core/cgraph-core.pc.in >$@
+
+CLEANFILES += cgraph-core.pc
+EXTRA_DIST += core/exports.map core/cgraph-core.pc.in

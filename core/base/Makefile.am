@@ -1,0 +1,10 @@
+core_libcgraph_core_la_SOURCES += \
+	core/base/arena.c \
+	core/base/error.c \
+	core/base/file.c \
+	core/base/map.c \
+	core/base/random.c \
+	core/base/sized.h \
+	core/base/suggest.c \
+	core/base/text.c \
+	core/base/version.c

@@ -1,0 +1,11 @@
+/* Everything that a host needs. api.h gives the conventions. */
+#ifndef CGRAPH_CGR_H
+#define CGRAPH_CGR_H
+
+#include <cgraph/convert.h>
+#include <cgraph/json.h>
+#include <cgraph/session.h>
+#include <cgraph/structure.h>
+#include <cgraph/tensorfile.h>
+
+#endif

@@ -1,0 +1,14 @@
+/* What the later layers of the core need of values, beyond the public headers. */
+#ifndef CORE_VALUE_INTERNAL_H
+#define CORE_VALUE_INTERNAL_H
+
+#include <cgraph/tensor.h>
+
+/* A new tensor with this one's shape and bounds, and no data. */
+const cgr_tensor *cgri_tensor_outline(cgr_arena *arena, const cgr_tensor *tensor, cgr_error *error);
+
+/* The tracer's record of a tensor that it made itself; NULL for any other. A copy has none. */
+void *cgri_tensor_symbol(const cgr_tensor *tensor);
+void cgri_tensor_set_symbol(const cgr_tensor *tensor, void *symbol);
+
+#endif

@@ -1,0 +1,25 @@
+# One Check program per folder. CK_RUN_SUITE=FILE (without .c) runs the tests of one file.
+TEST_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/tests $(CHECK_CFLAGS) \
+	-DSOURCE_DIR='"$(abs_top_srcdir)"' -DBUILD_DIR='"$(abs_top_builddir)"'
+TEST_CFLAGS = -std=c11 -Wall -Wextra -Wshadow
+TEST_LDADD = tests/libsupport.la $(CORE) $(CHECK_LIBS) -lm
+
+check_LTLIBRARIES += tests/libsupport.la
+tests_libsupport_la_SOURCES = tests/support/suite.c tests/support/suite.h
+tests_libsupport_la_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_libsupport_la_CFLAGS = $(TEST_CFLAGS)
+
+AM_TESTS_ENVIRONMENT = \
+	export SOURCE_DIR='$(abs_top_srcdir)' BUILD_DIR='$(abs_top_builddir)' \
+	    CGRAPH_PLUGIN_PATH='$(abs_top_builddir)/plugins/.libs' \
+	    PATH='$(abs_top_builddir)/tools':"$$PATH" CC='$(CC)' CFLAGS='$(CFLAGS)' MAKE='$(MAKE)';
+
+include tests/base/Makefile.am
+include tests/value/Makefile.am
+include tests/model/Makefile.am
+include tests/ops/Makefile.am
+include tests/layers/Makefile.am
+include tests/containers/Makefile.am
+include tests/example/Makefile.am
+include tests/tools/Makefile.am
+include tests/docs/Makefile.am
