@@ -37,7 +37,7 @@ typedef struct cgr_error {
 
 CGR_API const char *cgr_status_text(cgr_status status);
 
-/* Fills the error. A message that is too long loses its middle. */
+/* Fills the error. A message that is too long is cut. */
 CGR_API void cgr_error_set(cgr_error *error, cgr_status status, const char *format, ...)
     CGR_PRINTF(3, 4);
 CGR_API void cgr_error_vset(cgr_error *error, cgr_status status, const char *format,
