@@ -1,0 +1,90 @@
+/* Layers that change each element alone, in every tensor of a nest. */
+#include "layers.h"
+
+static const cgr_nest *identity(cgr_call *call)
+{
+    return call->value;
+}
+
+const cgr_type identity_type =
+    CGR_TYPE("identity", .help = "Returns any value unchanged.",
+             .methods = CGR_METHODS(CGR_METHOD("apply", .call = identity, .routes = true)));
+
+/* The method's data is the name of the op. */
+static const cgr_nest *unary(cgr_call *call, const cgr_tensor *tensor)
+{
+    return cgr_unary(call, call->data, tensor);
+}
+
+#define UNARY(op) CGR_METHODS(CGR_METHOD("apply", .each = unary, .data = (op)))
+
+const cgr_type negate_type =
+    CGR_TYPE("negate", .help = "Changes the sign of every element.", .methods = UNARY("negate"));
+
+const cgr_type abs_type =
+    CGR_TYPE("abs", .help = "The absolute value of every element.", .methods = UNARY("abs"));
+
+static const cgr_nest *multiply(cgr_call *call, const cgr_tensor *tensor)
+{
+    /* Adding -0 changes nothing, whereas adding 0 would turn a product of -0 into 0. */
+    return cgr_emit(call, "affine", CGR_INPUTS(cgr_cast(call, tensor, CGR_FLOAT32)),
+                    CGR_ATTRIBUTES(cgr_get_number(call->options, "factor"), -0.0));
+}
+
+const cgr_type multiply_type =
+    CGR_TYPE("multiply", .help = "Multiplies every element by a number.",
+             .options = CGR_OPTIONS(
+                 CGR_OPTION("factor", CGR_OPTION_NUMBER, CGR_REQUIRED, "What to multiply by.")),
+             .methods = EACH_LEAF(multiply));
+
+static const cgr_nest *divide(cgr_call *call, const cgr_tensor *tensor)
+{
+    const cgr_tensor *divisor = cgr_scalar(call, (float)cgr_get_number(call->options, "divisor"));
+    return cgr_binary(call, "divide", tensor, divisor);
+}
+
+const cgr_type divide_type =
+    CGR_TYPE("divide", .help = "Divides every element by a number; integers give float32.",
+             .options = CGR_OPTIONS(
+                 CGR_OPTION("divisor", CGR_OPTION_NUMBER, CGR_REQUIRED, "What to divide by.")),
+             .methods = EACH_LEAF(divide));
+
+static const cgr_nest *clip(cgr_call *call, const cgr_tensor *tensor)
+{
+    return cgr_emit(
+        call, "clip", CGR_INPUTS(cgr_cast(call, tensor, CGR_FLOAT32)),
+        CGR_ATTRIBUTES(cgr_get_number(call->options, "min"), cgr_get_number(call->options, "max")));
+}
+
+static cgr_status check_range(cgr_load *load)
+{
+    const cgr_nest *low = cgr_nest_get(load->options, "min");
+    const cgr_nest *high = cgr_nest_get(load->options, "max");
+    if (cgr_nest_number(low) <= cgr_nest_number(high))
+        return CGR_OK;
+    return CGR_FAIL(load->error, CGR_ERROR_SPEC, "min must not exceed max, but they are %s and %s",
+                    cgr_nest_label(low).text, cgr_nest_label(high).text);
+}
+
+const cgr_type clip_type = CGR_TYPE(
+    "clip", .help = "Limits every element to a range.", .create = check_range,
+    .options = CGR_OPTIONS(CGR_OPTION("min", CGR_OPTION_NUMBER, "0", "The lowest result."),
+                           CGR_OPTION("max", CGR_OPTION_NUMBER, "1", "The highest result.")),
+    .methods = EACH_LEAF(clip));
+
+static const cgr_nest *convert(cgr_call *call, const cgr_tensor *tensor)
+{
+    cgr_dtype dtype = CGR_FLOAT32;
+    if (cgr_dtype_parse(cgr_get_text(call->options, "to_dtype"), &dtype, call->error) != CGR_OK)
+        return NULL;
+    return cgr_cast(call, tensor, dtype);
+}
+
+const cgr_type convert_type_type = CGR_TYPE(
+    "convert-type", .help = "Casts every tensor, without scaling; a float is cut to an integer.",
+    .options =
+        CGR_OPTIONS(CGR_OPTION("to_dtype", CGR_OPTION_TEXT, CGR_REQUIRED,
+                               "The dtype of the result; float and int have 32 bits.",
+                               .choices = CGR_NAMES("float", "float32", "float64", "int", "int16",
+                                                    "int32", "int64", "uint8", "bool"))),
+    .methods = EACH_LEAF(convert));

@@ -1,0 +1,101 @@
+/* The initial values of parameters, as a spec gives them. */
+#include "initializer.h"
+
+#include <float.h>
+#include <math.h>
+#include <string.h>
+
+const cgr_option biases_option = {
+    .size = sizeof(cgr_option),
+    .name = "biases_spec",
+    .kind = CGR_OPTION_ANY,
+    .fallback = "null",
+    .help = "The initial bias: a number, a list or \"truncated_normal\"; zeros by default, and no "
+            "bias if false.",
+};
+
+static cgr_status read_values(cgr_load *load, const char *option, size_t rank, size_t last,
+                              initializer *result)
+{
+    const cgr_nest *json = cgr_nest_get(load->options, option);
+    result->values = cgr_tensor_convert(load->arena, json, CGR_FLOAT32, load->error);
+    if (!result->values) {
+        cgr_error_prefix(load->error, "%s: ", option);
+        return cgr_json_blame(json, load->error);
+    }
+    const cgr_shape *shape = cgr_tensor_shape(result->values);
+    if (shape->rank != rank || cgr_shape_last(shape) != last)
+        return CGR_FAIL_AT(load->error, json,
+                           "%s must be of rank %zu with a last size of %zu, but is %s", option,
+                           rank, last, cgr_shape_label(shape).text);
+    return CGR_OK;
+}
+
+cgr_status initializer_read(cgr_load *load, const char *option, size_t rank, size_t last,
+                            initializer *result)
+{
+    const cgr_nest *json = cgr_nest_get(load->options, option);
+    const char *text = cgr_nest_text(json);
+    *result = (initializer){.constant = cgr_nest_number(json)};
+
+    if (cgr_nest_kind(json) == CGR_KIND_LIST) {
+        result->kind = INITIALIZER_VALUES;
+        return read_values(load, option, rank, last, result);
+    }
+    if (cgr_nest_kind(json) == CGR_KIND_NONE)
+        result->kind = INITIALIZER_DEFAULT;
+    else if (cgr_nest_kind(json) == CGR_KIND_FLAG && !cgr_nest_flag(json))
+        result->kind = INITIALIZER_OFF;
+    else if (cgr_nest_is_number(json) && fabs(result->constant) <= FLT_MAX)
+        result->kind = INITIALIZER_CONSTANT;
+    else if (text && strcmp(text, "truncated_normal") == 0)
+        result->kind = INITIALIZER_TRUNCATED_NORMAL;
+    else
+        return CGR_FAIL_AT(load->error, json,
+                           "%s must be a float32 number, a list of them, \"truncated_normal\", "
+                           "false or null, but is %s",
+                           option, cgr_nest_label(json).text);
+    return CGR_OK;
+}
+
+/* `fill` is for an initializer that says nothing. */
+static const cgr_tensor *make_parameter(cgr_call *call, const initializer *self, const char *name,
+                                        const cgr_shape *shape, cgr_initializer fill)
+{
+    fill.size = sizeof fill;
+    switch (self->kind) {
+    case INITIALIZER_DEFAULT:
+    case INITIALIZER_OFF:
+        break;
+    case INITIALIZER_CONSTANT:
+        fill.fill = CGR_FILL_CONSTANT;
+        fill.scale = self->constant;
+        break;
+    case INITIALIZER_VALUES:
+        fill.fill = CGR_FILL_VALUES;
+        fill.values = self->values;
+        break;
+    case INITIALIZER_TRUNCATED_NORMAL:
+        fill.fill = CGR_FILL_TRUNCATED_NORMAL;
+        fill.scale = 1 / sqrt((double)shape->dims[0]);
+        break;
+    }
+    return cgr_parameter(call, name, shape, &fill);
+}
+
+const cgr_tensor *initializer_weights(cgr_call *call, const initializer *self, const char *name,
+                                      const cgr_shape *shape)
+{
+    size_t channels = shape->dims[shape->rank - 2] + shape->dims[shape->rank - 1];
+    double fans = (double)cgr_shape_span(shape, 0, shape->rank - 2) * (double)channels;
+    cgr_initializer glorot = {.fill = CGR_FILL_UNIFORM, .scale = sqrt(6 / fans)};
+    return make_parameter(call, self, name, shape, glorot);
+}
+
+const cgr_tensor *initializer_bias(cgr_call *call, const initializer *self, size_t units)
+{
+    if (self->kind == INITIALIZER_OFF)
+        return cgr_none();
+    cgr_initializer zeros = {.fill = CGR_FILL_CONSTANT};
+    return make_parameter(call, self, "bias", &CGR_SHAPE(units), zeros);
+}
