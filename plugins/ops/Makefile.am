@@ -1,0 +1,45 @@
+plugin_LTLIBRARIES += plugins/ops.la
+plugins_ops_la_SOURCES = \
+	plugins/ops/argmax.c \
+	plugins/ops/arithmetic.c \
+	plugins/ops/cast.c \
+	plugins/ops/common.c \
+	plugins/ops/common.h \
+	plugins/ops/concat.c \
+	plugins/ops/dense.c \
+	plugins/ops/number.h \
+	plugins/ops/plugin.c \
+	plugins/ops/softmax.c \
+	plugins/ops/unary.c \
+	plugins/ops/walk.c \
+	plugins/ops/walk.h
+plugins_ops_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+plugins_ops_la_LIBADD = $(KERNELS) $(CORE) -lm
+
+# vector.c is built once for each instruction set. ISO C mode would forbid fused multiply-adds.
+KERNELS = plugins/ops/libkernels.la
+KERNEL_CFLAGS = $(AM_CFLAGS) -ffp-contract=fast
+
+noinst_LTLIBRARIES += plugins/ops/libkernels.la
+plugins_ops_libkernels_la_SOURCES = \
+	plugins/ops/kernels/choose.c \
+	plugins/ops/kernels/elements.h \
+	plugins/ops/kernels/functions.h \
+	plugins/ops/kernels/kernels.h \
+	plugins/ops/kernels/lanes.h \
+	plugins/ops/kernels/layout.h \
+	plugins/ops/kernels/product.h \
+	plugins/ops/kernels/scalar.c \
+	plugins/ops/kernels/tile.h \
+	plugins/ops/kernels/vector.c
+plugins_ops_libkernels_la_CFLAGS = $(KERNEL_CFLAGS)
+plugins_ops_libkernels_la_LIBADD = -lm
+
+if X86_64
+noinst_LTLIBRARIES += plugins/ops/libavx2.la plugins/ops/libavx512.la
+plugins_ops_libkernels_la_LIBADD += plugins/ops/libavx2.la plugins/ops/libavx512.la
+plugins_ops_libavx2_la_SOURCES = plugins/ops/kernels/vector.c
+plugins_ops_libavx2_la_CFLAGS = $(KERNEL_CFLAGS) -DVARIANT=avx2 -mavx2 -mfma
+plugins_ops_libavx512_la_SOURCES = plugins/ops/kernels/vector.c
+plugins_ops_libavx512_la_CFLAGS = $(KERNEL_CFLAGS) -DVARIANT=avx512 -mavx512f -mfma
+endif

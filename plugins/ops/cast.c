@@ -1,0 +1,167 @@
+/* The op cast, between any two dtypes of numbers. */
+#include "common.h"
+#include "number.h"
+
+#include <float.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+/* Of the integer dtypes. Bool takes any number, as whether it is not zero. */
+static const struct range {
+    int64_t low, high;
+} ranges[] = {
+    [CGR_INT64] = {INT64_MIN, INT64_MAX},
+    [CGR_INT32] = {INT32_MIN, INT32_MAX},
+    [CGR_INT16] = {INT16_MIN, INT16_MAX},
+    [CGR_UINT8] = {0, UINT8_MAX},
+};
+
+static cgr_status infer(const cgr_node *node, cgr_error *error)
+{
+    if (check_choice(node->attributes[0], CGR_STRING + 1, "the dtype", error))
+        return error->status;
+    cgr_dtype dtype = (cgr_dtype)node->attributes[0];
+    if (node->inputs[0]->dtype == CGR_STRING || dtype == CGR_STRING)
+        return REFUSE(error, "converts numbers to numbers, but not %s to %s",
+                      cgr_shape_label(node->inputs[0]).text, cgr_dtype_name(dtype));
+    node->outputs->dtype = dtype;
+    return CGR_OK;
+}
+
+/* Through memcpy, since in place the bytes were just read as another type. */
+#define PUT(type, data, index, value) \
+    memcpy((type *)(data) + (index), &(type){(type)(value)}, sizeof(type))
+
+static inline void put_integer(void *y, cgr_dtype dtype, size_t index, int64_t value)
+{
+    switch (dtype) {
+    case CGR_FLOAT32:
+        PUT(float, y, index, value);
+        break;
+    case CGR_FLOAT64:
+        PUT(double, y, index, value);
+        break;
+    case CGR_INT64:
+        PUT(int64_t, y, index, value);
+        break;
+    case CGR_INT32:
+        PUT(int32_t, y, index, value);
+        break;
+    case CGR_INT16:
+        PUT(int16_t, y, index, value);
+        break;
+    case CGR_UINT8:
+        PUT(uint8_t, y, index, value);
+        break;
+    default:
+        PUT(bool, y, index, value != 0);
+    }
+}
+
+/* `value` is the element as text. */
+static cgr_status out_of_range(const cgr_step *step, size_t index, const char *value)
+{
+    cgr_dtype dtype = step->node->outputs->dtype;
+    return CGR_FAIL(step->error, CGR_ERROR_RUN,
+                    "element %zu is %s, but the range of %s is %" PRId64 " to %" PRId64, index,
+                    value, cgr_dtype_name(dtype), ranges[dtype].low, ranges[dtype].high);
+}
+
+static cgr_status run_integers(const cgr_step *step)
+{
+    cgr_dtype from = step->node->inputs[0]->dtype, to = step->node->outputs->dtype;
+    struct range range = ranges[cgr_dtype_is_integer(to) ? to : CGR_INT64];
+    for (size_t i = 0; i < step->count; i++) {
+        int64_t value = integer_at(step->inputs[0], from, i);
+        if (value < range.low || value > range.high) {
+            char text[32];
+            snprintf(text, sizeof text, "%" PRId64, value);
+            return out_of_range(step, i, text);
+        }
+        put_integer(step->outputs[0], to, i, value);
+    }
+    return CGR_OK;
+}
+
+static cgr_status truncate_real(const cgr_step *step, size_t index, double value)
+{
+    cgr_dtype to = step->node->outputs->dtype;
+    if (isnan(value))
+        return CGR_FAIL(step->error, CGR_ERROR_RUN, "element %zu is NaN, which %s cannot hold",
+                        index, cgr_dtype_name(to));
+
+    /* As a double the highest int64 is already 2⁶³, and adding 1 leaves it so. */
+    double whole = to == CGR_BOOL ? value != 0 : trunc(value);
+    if (to != CGR_BOOL &&
+        (whole < (double)ranges[to].low || whole >= (double)ranges[to].high + 1)) {
+        char text[DBL_MAX_10_EXP + 8];
+        snprintf(text, sizeof text, "%.0f", whole);
+        return out_of_range(step, index, text);
+    }
+    put_integer(step->outputs[0], to, index, (int64_t)whole);
+    return CGR_OK;
+}
+
+static cgr_status run_reals(const cgr_step *step)
+{
+    cgr_dtype from = step->node->inputs[0]->dtype, to = step->node->outputs->dtype;
+    for (size_t i = 0; i < step->count; i++) {
+        double value = real_at(step->inputs[0], from, i);
+        if (to == CGR_FLOAT32)
+            PUT(float, step->outputs[0], i, value);
+        else if (to == CGR_FLOAT64)
+            PUT(double, step->outputs[0], i, value);
+        else if (truncate_real(step, i, value))
+            return CGR_ERROR_RUN;
+    }
+    return CGR_OK;
+}
+
+static cgr_status run(const cgr_step *step)
+{
+    return cgr_dtype_is_float(step->node->inputs[0]->dtype) ? run_reals(step) : run_integers(step);
+}
+
+/* The casts that feed a network have kernels, and a shorter way for a lone element. */
+#define TO_FLOAT(name)                                                          \
+    static cgr_status name##_many(const cgr_step *step)                         \
+    {                                                                           \
+        const kernel_table *kernels = step->plan;                               \
+        kernels->from_##name(step->outputs[0], step->inputs[0], step->count);   \
+        return CGR_OK;                                                          \
+    }                                                                           \
+    static cgr_status name##_one(const cgr_step *step)                          \
+    {                                                                           \
+        *(float *)step->outputs[0] = (float)*(const name##_t *)step->inputs[0]; \
+        return CGR_OK;                                                          \
+    }
+
+TO_FLOAT(uint8)
+TO_FLOAT(int32)
+TO_FLOAT(int64)
+
+static cgr_status prepare(cgr_setup *setup)
+{
+    static const struct {
+        cgr_run *one, *many;
+    } runs[CGR_STRING] = {
+        [CGR_UINT8] = {uint8_one, uint8_many},
+        [CGR_INT32] = {int32_one, int32_many},
+        [CGR_INT64] = {int64_one, int64_many},
+    };
+    const cgr_shape *x = setup->node->inputs[0];
+    if (!setup->reference && setup->node->outputs->dtype == CGR_FLOAT32 && runs[x->dtype].one)
+        setup->run = cgr_shape_count(x) == 1 ? runs[x->dtype].one : runs[x->dtype].many;
+    return prepare_kernels(setup);
+}
+
+const cgr_op cast_op = CGR_OP(
+    "cast", .help = "x in another dtype; NaN or a number out of an integer's range fails the run",
+    .inputs = CGR_NAMES("x"), .attributes = CGR_NAMES("dtype"), .flags = CGR_OP_IN_PLACE,
+    .infer = infer, .prepare = prepare, .run = run,
+    .examples = CGR_NAMES("{\"inputs\": [[3, 7]], \"attributes\": [1]}",
+                          "{\"inputs\": [[3, 7]], \"attributes\": [3]}",
+                          "{\"inputs\": [{\"$tensor\": {\"dtype\": \"int64\", \"shape\": [3], "
+                          "\"data\": [-7, 0, 300]}}], \"attributes\": [0]}"));

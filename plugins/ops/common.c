@@ -1,0 +1,57 @@
+/* Checks and preparations that several ops share. */
+#include "common.h"
+
+#include <math.h>
+
+cgr_status check_choice(double attribute, size_t count, const char *name, cgr_error *error)
+{
+    if (attribute != trunc(attribute) || fabs(attribute) > INT32_MAX)
+        return REFUSE(error, "%s must be a whole number below %zu", name, count);
+    if (attribute < 0 || attribute >= (double)count)
+        return REFUSE(error, "%s must be at least 0 and below %zu, but is %d", name, count,
+                      (int)attribute);
+    return CGR_OK;
+}
+
+cgr_status check_activation(const double *attributes, cgr_error *error)
+{
+    if (!isfinite((float)attributes[1]))
+        return REFUSE(error, "the activation's alpha must be a finite float32");
+    return check_choice(attributes[0], ACTIVATION_COUNT, "the kind of activation", error);
+}
+
+cgr_status check_last_axis(const cgr_shape *shape, cgr_error *error)
+{
+    if (shape->rank > shape->outer)
+        return CGR_OK;
+    return REFUSE(error, "works on the last axis, but %s has %s", cgr_shape_label(shape).text,
+                  shape->rank ? "only outer axes (batch or time)" : "no axis");
+}
+
+cgr_status keep_plan(cgr_setup *setup, const void *plan, size_t size)
+{
+    setup->plan = cgr_duplicate(setup->arena, plan, 1, size, setup->error);
+    return setup->plan ? CGR_OK : setup->error->status;
+}
+
+cgr_status prepare_kernels(cgr_setup *setup)
+{
+    setup->plan = choose_kernels(setup->reference);
+    return CGR_OK;
+}
+
+static void pack(const cgr_packing *packing, const void *input, void *packed)
+{
+    const size_t *arguments = packing->arguments;
+    matrix_layout layout = {arguments[0], arguments[1], arguments[2], arguments[3]};
+    choose_kernels(arguments[4])->pack(packed, input, &layout);
+}
+
+cgr_status pack_matrix(cgr_setup *setup, size_t input, const matrix_layout *layout)
+{
+    size_t count = packed_count(choose_kernels(setup->reference), layout);
+    return cgr_setup_pack(setup, input,
+                          CGR_SIZED(cgr_packing, .bytes = count * sizeof(float), .pack = pack,
+                                    .arguments = {layout->rows, layout->columns, layout->row_stride,
+                                                  layout->column_stride, setup->reference}));
+}

@@ -1,0 +1,61 @@
+/* The op dense: one matrix product, with its bias and activation. */
+#include "common.h"
+
+enum {
+    X,
+    KERNEL,
+    BIAS
+};
+
+typedef struct dense_plan {
+    const kernel_table *kernels;
+    product task;
+} dense_plan;
+
+static cgr_status infer(const cgr_node *node, cgr_error *error)
+{
+    const cgr_shape *x = node->inputs[X], *kernel = node->inputs[KERNEL],
+                    *bias = node->inputs[BIAS];
+    if (check_last_axis(x, error) || check_activation(node->attributes, error))
+        return error->status;
+    if (kernel->rank != 2 || kernel->dims[0] != cgr_shape_last(x))
+        return REFUSE(error, "%s needs a kernel of shape [%zu,units], but got %s",
+                      cgr_shape_label(x).text, cgr_shape_last(x), cgr_shape_label(kernel).text);
+    size_t units = kernel->dims[1];
+    if (bias && (bias->rank != 1 || bias->dims[0] != units))
+        return REFUSE(error, "needs a bias of shape [%zu], but got %s", units,
+                      cgr_shape_label(bias).text);
+    node->outputs->dims[x->rank - 1] = units;
+    return CGR_OK;
+}
+
+static cgr_status prepare(cgr_setup *setup)
+{
+    const cgr_node *node = setup->node;
+    const cgr_shape *x = node->inputs[X];
+    size_t depth = cgr_shape_last(x), units = cgr_shape_last(node->outputs);
+    dense_plan plan = {choose_kernels(setup->reference),
+                       plain_product(cgr_shape_span(x, 0, x->rank - 1), depth, units)};
+    plan.task.activation = (cgr_activation)node->attributes[0];
+    plan.task.alpha = (float)node->attributes[1];
+    if (pack_matrix(setup, KERNEL, &(matrix_layout){depth, units, units, 1}))
+        return setup->error->status;
+    return keep_plan(setup, &plan, sizeof plan);
+}
+
+static cgr_status run(const cgr_step *step)
+{
+    const dense_plan *plan = step->plan;
+    plan->kernels->multiply(&plan->task, step->inputs[X], step->inputs[KERNEL], step->inputs[BIAS],
+                            step->outputs[0]);
+    return CGR_OK;
+}
+
+const cgr_op dense_op =
+    CGR_OP("dense", .help = "activation(x * kernel + bias), over the last axis",
+           .inputs = CGR_NAMES("x", "kernel", "bias"), .optional = 1,
+           .attributes = CGR_NAMES("kind", "alpha"), .flags = CGR_OP_FLOAT, .infer = infer,
+           .prepare = prepare, .run = run,
+           .examples = CGR_NAMES("{\"inputs\": [[1, 5], [5, 3], null]}",
+                                 "{\"inputs\": [[7, 4], [4, 17], [17]], \"attributes\": [1, 0]}",
+                                 "{\"inputs\": [[2, 3, 4], [4, 9], [9]], \"attributes\": [6, 0]}"));

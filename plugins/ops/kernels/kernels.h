@@ -1,0 +1,135 @@
+/* The arithmetic under the ops: tables of kernels that know arrays, and nothing of graphs. A kernel
+ * needs no alignment and touches no byte outside its arrays. */
+#ifndef OPS_KERNELS_H
+#define OPS_KERNELS_H
+
+#include <cgraph/ops.h>
+
+enum {
+    ACTIVATION_COUNT = CGR_GELU + 1
+};
+
+#define SELU_SCALE 1.0507009873554805f
+#define SELU_ALPHA 1.6732632423543772f
+
+typedef enum arithmetic {
+    ARITHMETIC_ADD,
+    ARITHMETIC_SUBTRACT,
+    ARITHMETIC_MULTIPLY,
+    ARITHMETIC_DIVIDE,
+    ARITHMETIC_COUNT
+} arithmetic;
+
+/* y[i] = f(x[i]), where f may use two constants. y may be x. */
+typedef void map_kernel(float *y, const float *x, size_t count, float first, float second);
+
+/* y[i] = f(a[i·a_step], b[i·b_step]), with steps of 0 or 1. y may be an operand of step 1. */
+typedef void combine_kernel(float *y, const float *a, size_t a_step, const float *b, size_t b_step,
+                            size_t count);
+
+/* y[i] is the float nearest to x[i]. y may start where x does, unless x's elements are smaller. */
+typedef void convert_kernel(float *y, const void *x, size_t count);
+
+/* A matrix whose element (row, column) lies at row·row_stride + column·column_stride. */
+typedef struct matrix_layout {
+    size_t rows, columns;
+    size_t row_stride, column_stride;
+} matrix_layout;
+
+/* C = activation(A·B + bias), or with `accumulate` activation(C + A·B + bias).
+ *
+ * A row of A is `segments` runs of `length` elements, so B has segments·length rows. Element j of
+ * segment s of row m lies at
+ *
+ *     (row_offsets ? row_offsets[m] : m·a_stride) + (segment_offsets ? segment_offsets[s] : 0)
+ *         + j·a_step
+ *
+ * A plain matrix is one segment of step 1, and a transposed one has a stride of 1. A convolution
+ * has a row for each window and a segment for each line of the window. All count in floats. */
+typedef struct product {
+    size_t first_row, end_row;
+    size_t first_column, end_column; /* the first is a multiple of the table's `panel` */
+
+    size_t segments, length; /* at least one segment, which may be empty */
+    size_t a_stride, a_step;
+    const size_t *row_offsets, *segment_offsets;
+
+    size_t c_stride;
+    bool accumulate;
+    cgr_activation activation;
+    float alpha;
+} product;
+
+typedef struct kernel_table {
+    const char *name;
+
+    map_kernel *negate, *absolute;
+    map_kernel *affine;                     /* scale, offset */
+    map_kernel *clip;                       /* low, high */
+    map_kernel *activate[ACTIVATION_COUNT]; /* alpha */
+    combine_kernel *combine[ARITHMETIC_COUNT];
+    convert_kernel *from_uint8, *from_int32, *from_int64;
+
+    /* Of each row, which is not empty. y may be x. */
+    void (*softmax)(float *y, const float *x, size_t rows, size_t columns);
+
+    /* y[row·stride + i] = columns[i][row], for any elements of four bytes. */
+    void (*interleave)(void *y, size_t stride, const void *const *columns, size_t count,
+                       size_t rows);
+
+    /* Packed, a matrix is a series of panels of this many columns, each row-major, the last one
+     * padded with zeros. */
+    size_t panel;
+    void (*pack)(float *packed, const float *b, const matrix_layout *layout);
+
+    /* `bias` may be NULL. Whatever the range, the pointers are those of the whole matrices. */
+    void (*multiply)(const product *task, const float *a, const float *packed, const float *bias,
+                     float *c);
+} kernel_table;
+
+/* Plain loops over libm: what the others are tested against. */
+extern const kernel_table scalar_kernels;
+
+/* The vector tables that this processor can run, the fastest at 0, then NULL. */
+const kernel_table *vector_kernels(size_t index);
+
+static inline const kernel_table *choose_kernels(bool reference)
+{
+    return reference ? &scalar_kernels : vector_kernels(0);
+}
+
+/* How many floats `pack` writes. */
+static inline size_t packed_count(const kernel_table *kernels, const matrix_layout *layout)
+{
+    size_t panels = (layout->columns + kernels->panel - 1) / kernels->panel;
+    return panels * kernels->panel * layout->rows;
+}
+
+/* The product of row-major matrices: [rows, depth] by [depth, columns]. */
+static inline product plain_product(size_t rows, size_t depth, size_t columns)
+{
+    return (product){.end_row = rows,
+                     .end_column = columns,
+                     .segments = 1,
+                     .length = depth,
+                     .a_stride = depth,
+                     .a_step = 1,
+                     .c_stride = columns};
+}
+
+static inline size_t product_row_offset(const product *task, size_t row)
+{
+    return task->row_offsets ? task->row_offsets[row] : row * task->a_stride;
+}
+
+static inline size_t product_segment_offset(const product *task, size_t segment)
+{
+    return task->segment_offsets ? task->segment_offsets[segment] : 0;
+}
+
+static inline size_t smaller(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+#endif

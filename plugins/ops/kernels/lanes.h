@@ -1,0 +1,149 @@
+/* The vector of the instruction set being compiled for, and all that differs from set to set. */
+#ifndef OPS_KERNELS_LANES_H
+#define OPS_KERNELS_LANES_H
+
+#include "kernels.h"
+
+#include <string.h>
+
+#if defined __AVX512F__
+#include <immintrin.h>
+#define LANES 16
+#define X86(name) _mm512_##name
+#elif defined __AVX2__
+#include <immintrin.h>
+#define LANES 8
+#define X86(name) _mm256_##name
+#elif defined __SSE2__
+#include <emmintrin.h>
+#define LANES 4
+#define X86(name) _mm_##name
+#else
+#define LANES 4
+#endif
+
+#if defined __AVX512F__ || defined __aarch64__
+#define REGISTERS 32
+#else
+#define REGISTERS 16
+#endif
+
+/* Together these make templates: loops over constant arguments vanish, and arrays of vectors
+ * become registers. */
+#define INLINE static inline __attribute__((always_inline))
+#ifdef __clang__
+#define UNROLLED _Pragma("clang loop unroll(full)")
+#else
+#define UNROLLED _Pragma("GCC unroll 16")
+#endif
+
+#define VECTOR_OF(type, count) type __attribute__((vector_size((count) * sizeof(type))))
+
+typedef VECTOR_OF(float, LANES) floats;
+typedef VECTOR_OF(int32_t, LANES) integers; /* what a comparison gives: -1 or 0 */
+typedef VECTOR_OF(uint32_t, LANES) words;
+
+/* Subtracting zero, unlike adding it, keeps the sign of -0 and so costs nothing. */
+INLINE floats splat(float value)
+{
+    return value - (floats){0};
+}
+
+INLINE floats load(const void *from)
+{
+    floats value;
+    memcpy(&value, from, sizeof value);
+    return value;
+}
+
+INLINE void store(void *to, floats value)
+{
+    memcpy(to, &value, sizeof value);
+}
+
+/* True in the first `count` lanes. */
+INLINE integers first_lanes(size_t count)
+{
+    static const int32_t indices[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    return (integers)load(indices) < (int32_t)count;
+}
+
+/* From 1 to LANES elements, and zeros after them. */
+INLINE floats load_part(const float *from, size_t count)
+{
+    if (count >= LANES)
+        return load(from);
+#if defined __AVX512F__
+    return _mm512_maskz_loadu_ps((__mmask16)((1U << count) - 1), from);
+#elif defined __AVX2__
+    return _mm256_maskload_ps(from, (__m256i)first_lanes(count));
+#else
+    return (floats){from[0], count > 1 ? from[1] : 0, count > 2 ? from[2] : 0, 0};
+#endif
+}
+
+/* AVX2 has a masked store too, but AMD's takes longer than these pieces do. */
+INLINE void store_part(float *to, floats value, size_t count)
+{
+    if (count >= LANES) {
+        store(to, value);
+        return;
+    }
+#ifdef __AVX512F__
+    _mm512_mask_storeu_ps(to, (__mmask16)((1U << count) - 1), value);
+#else
+    VECTOR_OF(float, 4) rest = {value[0], value[1], value[2], value[3]};
+#ifdef __AVX2__
+    if (count & 4) {
+        _mm_storeu_ps(to, rest);
+        rest = _mm256_extractf128_ps(value, 1);
+        to += 4;
+    }
+#endif
+    if (count & 2) {
+        *to++ = rest[0];
+        *to++ = rest[1];
+        rest[0] = rest[2];
+    }
+    if (count & 1)
+        *to = rest[0];
+#endif
+}
+
+/* LANES bytes, one to a lane. */
+INLINE integers load_bytes(const uint8_t *from)
+{
+#if defined __AVX512F__
+    return (integers)_mm512_cvtepu8_epi32(_mm_loadu_si128((const void *)from));
+#elif defined __AVX2__
+    return (integers)_mm256_cvtepu8_epi32(_mm_loadl_epi64((const void *)from));
+#else
+    return (integers){from[0], from[1], from[2], from[3]};
+#endif
+}
+
+INLINE floats pick(integers condition, floats yes, floats no)
+{
+    return (floats)((condition & (integers)yes) | (~condition & (integers)no));
+}
+
+/* Both keep a NaN in x. */
+INLINE floats at_least(floats x, floats low)
+{
+#ifdef X86
+    return X86(max_ps)(low, x);
+#else
+    return pick(x < low, low, x);
+#endif
+}
+
+INLINE floats at_most(floats x, floats high)
+{
+#ifdef X86
+    return X86(min_ps)(high, x);
+#else
+    return pick(x > high, high, x);
+#endif
+}
+
+#endif

@@ -1,0 +1,102 @@
+/* The matrix product: cuts it into blocks that fit the cache, and those into tiles. */
+#ifndef OPS_KERNELS_PRODUCT_H
+#define OPS_KERNELS_PRODUCT_H
+
+#include "tile.h"
+
+/* A block of B is 256 KiB at most, and stays in the second-level cache while all of A goes by. A
+ * tile's rows of A stay in the first. */
+enum {
+    BLOCK_DEPTH = 512,
+    BLOCK_COLUMNS = 128
+};
+
+extern const kernel_table KERNELS;
+
+INLINE void compute_strip(const pass *work, size_t row, size_t rows, size_t column, size_t end)
+{
+    size_t vectors = (end - column + LANES - 1) / LANES;
+    unsigned shift = widest_tile_shift(rows);
+    size_t count = vectors >> shift, covered = count << shift;
+    if (count > 0)
+        tiles[rows][1U << shift](work, row, column, count);
+    if (covered < vectors)
+        tiles[rows][vectors - covered](work, row, column + covered * LANES, 1);
+}
+
+INLINE void activate_strip(const product *task, float *c, size_t rows, size_t width)
+{
+    if (task->activation == CGR_LINEAR || task->activation == CGR_RELU)
+        return;
+    if (width == task->c_stride) {
+        width *= rows;
+        rows = 1;
+    }
+    for (size_t row = 0; row < rows; row++) {
+        float *line = c + row * task->c_stride;
+        KERNELS.activate[task->activation](line, line, width, task->alpha, 0);
+    }
+}
+
+/* The last pass activates each strip of rows while it is still in the first-level cache. */
+INLINE void compute_pass(pass *work, size_t column, size_t end, bool last)
+{
+    const product *task = work->task;
+    work->rectify = last && task->activation == CGR_RELU;
+    for (size_t row = task->first_row; row < task->end_row; row += TILE_ROWS) {
+        size_t rows = smaller(TILE_ROWS, task->end_row - row);
+        compute_strip(work, row, rows, column, end);
+        if (last)
+            activate_strip(task, work->c + row * task->c_stride + column, rows, end - column);
+    }
+}
+
+/* Each pass takes several short segments, or one of the equal parts of a long one. */
+static void compute_columns(const pass *whole, size_t column, size_t end)
+{
+    const product *task = whole->task;
+    size_t parts = (task->length + BLOCK_DEPTH - 1) / BLOCK_DEPTH;
+    size_t length = (task->length + parts - 1) / parts;
+    size_t segments = parts > 1 ? 1 : BLOCK_DEPTH / length;
+
+    pass work = *whole;
+    for (size_t segment = 0; segment < task->segments; segment += segments) {
+        work.first_segment = segment;
+        work.end_segment = smaller(segment + segments, task->segments);
+        for (size_t j = 0; j < task->length; j += length) {
+            work.a = whole->a + j * task->a_step;
+            work.b = whole->b + (segment * task->length + j) * PANEL;
+            work.length = smaller(length, task->length - j);
+            compute_pass(&work, column, end,
+                         work.end_segment == task->segments && j + length >= task->length);
+            work.bias = NULL;
+            work.accumulate = true;
+        }
+    }
+}
+
+static void multiply(const product *task, const float *a, const float *packed, const float *bias,
+                     float *c)
+{
+    pass work = {.task = task,
+                 .a = a,
+                 .b = packed,
+                 .bias = bias,
+                 .depth = task->segments * task->length,
+                 .end_segment = task->segments,
+                 .length = task->length,
+                 .accumulate = task->accumulate};
+    work.c = c;
+
+    /* Blocks gain nothing where B is read only once, or is small. */
+    size_t first = task->first_column, end = task->end_column;
+    if (task->end_row - task->first_row <= TILE_ROWS ||
+        work.depth * (end - first) <= BLOCK_DEPTH * BLOCK_COLUMNS) {
+        compute_pass(&work, first, end, true);
+        return;
+    }
+    for (size_t column = first; column < end; column += BLOCK_COLUMNS)
+        compute_columns(&work, column, smaller(column + BLOCK_COLUMNS, end));
+}
+
+#endif

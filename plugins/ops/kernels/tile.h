@@ -1,0 +1,175 @@
+/* The heart of the matrix product: a tile of C that stays in registers while its sums grow. */
+#ifndef OPS_KERNELS_TILE_H
+#define OPS_KERNELS_TILE_H
+
+#include "functions.h"
+#include "layout.h"
+
+enum {
+    TILE_ROWS = REGISTERS == 32 ? 8 : 6,
+    TILE_VECTORS = 8,
+    TILE_SUMS = 16
+};
+
+/* One pass over C, which adds the terms from a range of B's rows. */
+typedef struct pass {
+    const product *task;
+    const float *a;    /* at the first element that the pass takes of each segment */
+    const float *b;    /* at the first row that it takes, in the first panel */
+    const float *bias; /* NULL after the first pass */
+    float *c;
+    size_t depth; /* of the whole of B */
+    size_t first_segment, end_segment;
+    size_t length; /* how much it takes of each segment */
+    bool accumulate;
+    bool rectify; /* relu is cheap enough to apply in registers */
+} pass;
+
+/* Constant in each copy of the template. A multiply-add takes several cycles, so a small tile
+ * deals its terms out to `ways` sets of sums that grow independently. */
+typedef struct tile_shape {
+    size_t rows, vectors, ways;
+} tile_shape;
+
+/* Only a tile's last vector can cross the edge of C, which is `room` columns from the tile's start.
+ */
+INLINE size_t lanes_inside(tile_shape shape, size_t vector, size_t room)
+{
+    return vector + 1 < shape.vectors ? LANES : room - vector * LANES;
+}
+
+INLINE void start_sums(tile_shape shape, floats *sums, const float *bias, size_t column,
+                       size_t room)
+{
+    UNROLLED
+    for (size_t i = 0; i < TILE_SUMS; i++)
+        sums[i] = splat(0);
+    if (!bias)
+        return;
+    UNROLLED
+    for (size_t vector = 0; vector < shape.vectors; vector++) {
+        floats start = load_part(bias + column + vector * LANES, lanes_inside(shape, vector, room));
+        UNROLLED
+        for (size_t row = 0; row < shape.rows; row++)
+            sums[row * shape.vectors + vector] = start;
+    }
+}
+
+INLINE floats load_panels(const float *b, size_t depth, size_t vector)
+{
+    return load(b + vector / PANEL_VECTORS * PANEL * depth + vector % PANEL_VECTORS * LANES);
+}
+
+/* Adds a column of A times a row of B. The shorter of the two is the one held in registers. */
+INLINE void add_term(tile_shape shape, floats *sums, const float *const *a, size_t at,
+                     const float *b, size_t depth)
+{
+    UNROLLED
+    for (size_t i = 0; i < shape.rows * shape.vectors; i++) {
+        bool wide = shape.vectors > shape.rows;
+        size_t row = wide ? i % shape.rows : i / shape.vectors;
+        size_t vector = wide ? i / shape.rows : i % shape.vectors;
+        sums[row * shape.vectors + vector] += a[row][at] * load_panels(b, depth, vector);
+    }
+}
+
+INLINE void add_terms(tile_shape shape, floats *sums, const pass *work, const float *const *a,
+                      const float *b)
+{
+    size_t size = shape.rows * shape.vectors, step = work->task->a_step;
+    size_t segment = work->first_segment;
+    do {
+        size_t at = product_segment_offset(work->task, segment);
+        const float *end = b + work->length * PANEL;
+        const float *even_end = end - work->length % shape.ways * PANEL;
+        while (b != even_end) {
+            UNROLLED
+            for (size_t way = 0; way < shape.ways; way++, at += step, b += PANEL)
+                add_term(shape, sums + way * size, a, at, b, work->depth);
+        }
+        for (; shape.ways > 1 && b != end; at += step, b += PANEL)
+            add_term(shape, sums, a, at, b, work->depth);
+    } while (++segment < work->end_segment);
+
+    /* Set n joins set n/2, so that few additions wait on one another. */
+    UNROLLED
+    for (size_t i = 1; i <= (shape.ways - 1) * size; i++) {
+        size_t from = shape.ways * size - i;
+        sums[from / size / 2 * size + from % size] += sums[from];
+    }
+}
+
+INLINE void finish_sums(tile_shape shape, floats *sums, const pass *work, float *c, size_t room)
+{
+    size_t size = shape.rows * shape.vectors, stride = work->task->c_stride;
+    if (work->accumulate) {
+        UNROLLED
+        for (size_t i = 0; i < size; i++) {
+            size_t row = i / shape.vectors, vector = i % shape.vectors;
+            sums[i] +=
+                load_part(c + row * stride + vector * LANES, lanes_inside(shape, vector, room));
+        }
+    }
+    if (work->rectify) {
+        UNROLLED
+        for (size_t i = 0; i < size; i++)
+            sums[i] = relu(sums[i]);
+    }
+    UNROLLED
+    for (size_t i = 0; i < size; i++) {
+        size_t row = i / shape.vectors, vector = i % shape.vectors;
+        store_part(c + row * stride + vector * LANES, sums[i], lanes_inside(shape, vector, room));
+    }
+}
+
+/* Computes `count` tiles side by side, the first with its corner at (row, column). */
+typedef void tile_kernel(const pass *work, size_t row, size_t column, size_t count);
+
+INLINE void compute_tiles(tile_shape shape, const pass *work, size_t row, size_t column,
+                          size_t count)
+{
+    const product *task = work->task;
+    const float *a[TILE_ROWS];
+    UNROLLED
+    for (size_t i = 0; i < shape.rows; i++)
+        a[i] = work->a + product_row_offset(task, row + i);
+
+    for (; count > 0; count--, column += shape.vectors * LANES) {
+        size_t room = task->end_column - column;
+        floats sums[TILE_SUMS];
+        start_sums(shape, sums, work->bias, column, room);
+        add_terms(shape, sums, work, a, work->b + column * work->depth);
+        finish_sums(shape, sums, work, work->c + row * task->c_stride + column, room);
+    }
+}
+
+/* Rows, vectors and ways. A tile wider than a panel covers whole panels, or else ends its row. */
+#define COMMON_TILES(X)                                                                         \
+    X(1, 1, 8)                                                                                  \
+    X(1, 2, 4) X(1, 3, 3) X(1, 4, 2) X(1, 5, 2) X(1, 6, 2) X(1, 7, 1) X(1, 8, 1) X(2, 1, 4)     \
+        X(2, 2, 2) X(2, 3, 2) X(2, 4, 1) X(3, 1, 3) X(3, 2, 2) X(3, 3, 1) X(3, 4, 1) X(4, 1, 2) \
+            X(4, 2, 1) X(5, 1, 2) X(5, 2, 1) X(6, 1, 2) X(6, 2, 1)
+
+#if REGISTERS == 32
+#define TILES(X) COMMON_TILES(X) X(7, 1, 2) X(7, 2, 1) X(8, 1, 2) X(8, 2, 1)
+#else
+#define TILES(X) COMMON_TILES(X)
+#endif
+
+#define DEFINE_TILE(rows, vectors, ways)                                                           \
+    static void tile_##rows##x##vectors(const pass *work, size_t row, size_t column, size_t count) \
+    {                                                                                              \
+        compute_tiles((tile_shape){rows, vectors, ways}, work, row, column, count);                \
+    }
+TILES(DEFINE_TILE)
+
+#define LIST_TILE(rows, vectors, ways) [rows][vectors] = tile_##rows##x##vectors,
+static tile_kernel *const tiles[TILE_ROWS + 1][TILE_VECTORS + 1] = {TILES(LIST_TILE)};
+
+/* The widest tile of so many rows has 1 << this many vectors. */
+INLINE unsigned widest_tile_shift(size_t rows)
+{
+    return 1U + (rows <= 3) + (rows == 1);
+}
+
+#endif
