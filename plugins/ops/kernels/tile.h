@@ -73,6 +73,16 @@ INLINE void add_term(tile_shape shape, floats *sums, const float *const *a, size
     }
 }
 
+/* One term for each set of sums. */
+INLINE void add_round(tile_shape shape, floats *sums, const float *const *a, size_t at, size_t step,
+                      const float *b, size_t depth)
+{
+    UNROLLED
+    for (size_t way = 0; way < shape.ways; way++)
+        add_term(shape, sums + way * shape.rows * shape.vectors, a, at + way * step,
+                 b + way * PANEL, depth);
+}
+
 INLINE void add_terms(tile_shape shape, floats *sums, const pass *work, const float *const *a,
                       const float *b)
 {
@@ -82,11 +92,8 @@ INLINE void add_terms(tile_shape shape, floats *sums, const pass *work, const fl
         size_t at = product_segment_offset(work->task, segment);
         const float *end = b + work->length * PANEL;
         const float *even_end = end - work->length % shape.ways * PANEL;
-        while (b != even_end) {
-            UNROLLED
-            for (size_t way = 0; way < shape.ways; way++, at += step, b += PANEL)
-                add_term(shape, sums + way * size, a, at, b, work->depth);
-        }
+        for (; b != even_end; at += shape.ways * step, b += shape.ways * PANEL)
+            add_round(shape, sums, a, at, step, b, work->depth);
         for (; shape.ways > 1 && b != end; at += step, b += PANEL)
             add_term(shape, sums, a, at, b, work->depth);
     } while (++segment < work->end_segment);
