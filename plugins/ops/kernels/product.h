@@ -75,6 +75,22 @@ static void compute_columns(const pass *whole, size_t column, size_t end)
     }
 }
 
+/* Out of line, so that a single row does not pay for setting up these loops. */
+__attribute__((noinline)) static void compute_rows(pass *work)
+{
+    const product *task = work->task;
+    size_t first = task->first_column, end = task->end_column;
+
+    /* Blocks gain nothing where B is read only once, or is small. */
+    if (task->end_row - task->first_row <= TILE_ROWS ||
+        work->depth * (end - first) <= BLOCK_DEPTH * BLOCK_COLUMNS) {
+        compute_pass(work, first, end, true);
+        return;
+    }
+    for (size_t column = first; column < end; column += BLOCK_COLUMNS)
+        compute_columns(work, column, smaller(column + BLOCK_COLUMNS, end));
+}
+
 static void multiply(const product *task, const float *a, const float *packed, const float *bias,
                      float *c)
 {
@@ -82,21 +98,19 @@ static void multiply(const product *task, const float *a, const float *packed, c
                  .a = a,
                  .b = packed,
                  .bias = bias,
+                 .c = c,
                  .depth = task->segments * task->length,
                  .end_segment = task->segments,
                  .length = task->length,
-                 .accumulate = task->accumulate};
-    work.c = c;
-
-    /* Blocks gain nothing where B is read only once, or is small. */
-    size_t first = task->first_column, end = task->end_column;
-    if (task->end_row - task->first_row <= TILE_ROWS ||
-        work.depth * (end - first) <= BLOCK_DEPTH * BLOCK_COLUMNS) {
-        compute_pass(&work, first, end, true);
+                 .accumulate = task->accumulate,
+                 .rectify = task->activation == CGR_RELU};
+    size_t row = task->first_row, first = task->first_column, end = task->end_column;
+    if (task->end_row - row != 1) {
+        compute_rows(&work);
         return;
     }
-    for (size_t column = first; column < end; column += BLOCK_COLUMNS)
-        compute_columns(&work, column, smaller(column + BLOCK_COLUMNS, end));
+    compute_strip(&work, row, 1, first, end);
+    activate_strip(task, c + row * task->c_stride + first, 1, end - first);
 }
 
 #endif

@@ -1,0 +1,17 @@
+/* Tests each table of vector kernels that this processor can run against the scalar one. */
+#include "arrays.h"
+
+#include <stdio.h>
+
+int main(void)
+{
+    for (size_t i = 0; vector_kernels(i); i++) {
+        const kernel_table *kernels = vector_kernels(i);
+        printf("%s: ", kernels->name);
+        fflush(stdout);
+        test_elements(kernels);
+        test_products(kernels);
+        puts("agrees with scalar");
+    }
+    return 0;
+}
