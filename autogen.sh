@@ -3,4 +3,7 @@
 set -eu
 cd "$(dirname "$0")"
 mkdir -p m4
-exec autoreconf --install
+autoreconf --install
+
+# Autoconf tidies up a crash dump named "core", and complains on finding our folder there.
+sed -i 's/rm -f core /rm -f /' configure
