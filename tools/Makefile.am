@@ -1,0 +1,28 @@
+TOOL_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/tools
+TOOL_LDADD = tools/libcommon.la $(CORE) -lm
+
+# The library is sought relative to the command first, so an install can be moved.
+TOOL_LDFLAGS = -Wl,-rpath,'$$ORIGIN'/"$$(realpath -ms --relative-to='$(bindir)' '$(libdir)')"
+
+noinst_LTLIBRARIES += tools/libcommon.la
+tools_libcommon_la_SOURCES = \
+	tools/common/command.c \
+	tools/common/command.h \
+	tools/common/model.c \
+	tools/common/model.h \
+	tools/common/options.c \
+	tools/common/options.h
+
+bin_PROGRAMS += tools/cgraph-run
+tools_cgraph_run_SOURCES = \
+	tools/run/bench.c \
+	tools/run/expect.c \
+	tools/run/expect.h \
+	tools/run/inputs.c \
+	tools/run/main.c \
+	tools/run/run.h \
+	tools/run/sessions.c \
+	tools/run/sessions.h
+tools_cgraph_run_CPPFLAGS = $(TOOL_CPPFLAGS)
+tools_cgraph_run_LDFLAGS = $(TOOL_LDFLAGS)
+tools_cgraph_run_LDADD = $(TOOL_LDADD)

@@ -1,0 +1,106 @@
+/* The life of a command, from its arguments to its exit status. */
+#include "options.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    EXIT_USAGE = 2
+};
+
+void command_report(const command_context *context, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    fprintf(stderr, "%s: ", context->name);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+    va_end(arguments);
+}
+
+static cgr_status flush_output(cgr_error *error)
+{
+    if (fflush(stdout) != 0 || ferror(stdout))
+        return CGR_FAIL(error, CGR_ERROR_FILE, "cannot write to standard output: %s",
+                        strerror(errno));
+    return CGR_OK;
+}
+
+cgr_status command_print(cgr_arena *scratch, const cgr_nest *nest, unsigned flags, cgr_error *error)
+{
+    if (!nest)
+        return error->status;
+    cgr_text text = {.arena = scratch, .error = error};
+    cgr_json_write(&text, nest, flags);
+    cgr_text_add(&text, "\n", 1);
+    if (!cgr_text_finish(&text))
+        return error->status;
+    fwrite(text.bytes, 1, text.size, stdout);
+    return flush_output(error);
+}
+
+static void warn_of_plugin(void *context, const char *message)
+{
+    command_report(context, "warning: %s", message);
+}
+
+static cgr_status load_plugins(const command_line *line, command_context *context)
+{
+    for (size_t i = 0; i < line->plugin_count; i++)
+        if (cgr_registry_load(context->registry, line->plugins[i], context->error))
+            return context->error->status;
+    return cgr_registry_search(context->registry, NULL, warn_of_plugin, context, context->error);
+}
+
+static cgr_status run(const command *self, const command_line *line, cgr_error *error)
+{
+    const cgr_config *config = CGR_SIZED(cgr_config, .max_memory = line->max_memory);
+    command_context context = {.name = self->name,
+                               .operand_count = line->operand_count,
+                               .operands = line->operands,
+                               .registry = cgr_registry_new(config, error),
+                               .arena = cgr_arena_new(config, error),
+                               .error = error};
+    cgr_status status =
+        context.registry && context.arena ? load_plugins(line, &context) : error->status;
+    if (!status)
+        status = self->run(self->settings, &context);
+    cgr_arena_release(context.arena);
+    cgr_registry_release(context.registry);
+    return status;
+}
+
+static int obey(cgr_arena *arena, const command *self, int argc, char **argv, cgr_error *error)
+{
+    command_line line;
+    if (options_parse(arena, self, argc, argv, &line, error))
+        return error->status == CGR_ERROR_VALUE ? EXIT_USAGE : EXIT_FAILURE;
+    if (line.help)
+        options_print_help(self);
+    else if (line.version)
+        printf("%s %s\n", self->name, cgr_version());
+    else if (run(self, &line, error))
+        return EXIT_FAILURE;
+    return flush_output(error) ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+int command_main(const command *self, int argc, char **argv)
+{
+    /* A refused write must come back as an error, so that it is reported and cleaned up. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+
+    cgr_error error;
+    cgr_arena *arena = cgr_arena_new(NULL, &error);
+    int status = arena ? obey(arena, self, argc, argv, &error) : EXIT_FAILURE;
+    cgr_arena_release(arena);
+
+    if (status != EXIT_SUCCESS)
+        fprintf(stderr, "%s: %s\n", self->name, error.message);
+    if (status == EXIT_USAGE)
+        fprintf(stderr, "Usage: %s [OPTIONS] %s\nTry \"%s --help\".\n", self->name, self->operands,
+                self->name);
+    return status;
+}

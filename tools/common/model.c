@@ -1,0 +1,43 @@
+/* Loads a model and applies the options that change it. */
+#include "model.h"
+
+#include <string.h>
+
+static void release_model(void *model)
+{
+    cgr_model_release(model);
+}
+
+static cgr_status replace_space(const command_context *context, cgr_model *model,
+                                const model_settings *settings)
+{
+    const char *text = settings->input_space;
+    const cgr_nest *json =
+        cgr_json_parse(context->arena, text, strlen(text), "--input-space", context->error);
+    return json ? cgr_model_set_space(model, settings->method, json, context->error)
+                : context->error->status;
+}
+
+cgr_model *model_open(const command_context *context, const char *path,
+                      const model_settings *settings)
+{
+    cgr_error *error = context->error;
+    cgr_model *model = cgr_model_load(context->registry, path, error);
+    if (!model || cgr_arena_defer(context->arena, release_model, model, error))
+        return NULL;
+    cgr_model_seed(model, settings->seed);
+    if (cgr_model_has_method(model, settings->method, error) ||
+        (settings->input_space && replace_space(context, model, settings)) ||
+        (settings->weights && cgr_model_load_weights(model, settings->weights, error)))
+        return NULL;
+    return model;
+}
+
+cgr_status model_trace(cgr_model *model, const cgr_trace *trace, cgr_error *error)
+{
+    cgr_program *program = cgr_program_new(model, trace, error);
+    if (!program)
+        return error->status;
+    cgr_program_release(program);
+    return CGR_OK;
+}

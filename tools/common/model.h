@@ -1,0 +1,26 @@
+/* Opening the model that a command line names. */
+#ifndef TOOLS_MODEL_H
+#define TOOLS_MODEL_H
+
+#include "command.h"
+
+typedef struct model_settings {
+    const char *method, *input_space, *weights;
+    uint64_t seed;
+} model_settings;
+
+/* clang-format off */
+#define MODEL_OPTIONS(settings)                                                                   \
+    {"method", "NAME", "the API method (the model's first)", .text = &(settings).method},         \
+    {"input-space", "JSON", "replace the spec's input space", .text = &(settings).input_space},   \
+    {"weights", "FILE", "parameters by path, as safetensors", .text = &(settings).weights}
+/* clang-format on */
+
+/* The model, which has the method and lives until the command ends. */
+cgr_model *model_open(const command_context *context, const char *path,
+                      const model_settings *settings);
+
+/* Builds a program and drops it, for its errors, its parameters or what its observer sees. */
+cgr_status model_trace(cgr_model *model, const cgr_trace *trace, cgr_error *error);
+
+#endif

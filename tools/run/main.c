@@ -1,0 +1,110 @@
+/* cgraph-run: runs a model on values, checks it, times it or saves it. */
+#include "run.h"
+
+#include <cgraph/component.h>
+
+static const char *misuse(const void *user, size_t operand_count)
+{
+    const run_settings *settings = user;
+    bool bench = settings->bench >= 0;
+    if (operand_count == 0)
+        return "no MODEL was given";
+    if (bench && settings->check)
+        return "give --bench or --check, not both";
+    if (bench && operand_count > 1)
+        return "--bench makes its own input, and takes no INPUT";
+    if (settings->expect && (bench || settings->check))
+        return "--expect needs results, and --bench and --check give none";
+    return NULL;
+}
+
+static cgr_status build(run_job *job)
+{
+    if (job->built || !job->space)
+        return CGR_OK;
+    job->built = true;
+    return model_trace(job->model, job->trace, job->context->error);
+}
+
+/* A saved model never makes up a parameter, so those of the other methods are made now. A method
+ * that the model's one input space does not suit must not cost the user the file. */
+static void build_other_methods(const run_job *job)
+{
+    const cgr_component *root = cgr_model_component(job->model, 0);
+    const cgr_method *chosen = cgr_component_method(root, job->trace->method);
+    for (const cgr_method *const *method = cgr_component_methods(root); *method; method++) {
+        cgr_trace trace = *job->trace;
+        trace.method = (*method)->name;
+        cgr_error error;
+        if (*method != chosen && cgr_model_space(job->model, trace.method) &&
+            model_trace(job->model, &trace, &error))
+            command_report(job->context, "warning: saving without the parameters of %.80s: %s",
+                           trace.method, error.message);
+    }
+}
+
+static cgr_status save(run_job *job)
+{
+    const command_context *context = job->context;
+    if (build(job))
+        return context->error->status;
+    bool loaded =
+        job->settings->model.weights || cgr_ends_with(context->operands[0], ".safetensors");
+    if (!loaded)
+        build_other_methods(job);
+    return cgr_model_save(job->model, job->settings->save, context->error);
+}
+
+static cgr_status run(const void *user, const command_context *context)
+{
+    const run_settings *settings = user;
+    cgr_model *model = model_open(context, context->operands[0], &settings->model);
+    if (!model)
+        return context->error->status;
+
+    run_job job = {.settings = settings,
+                   .context = context,
+                   .model = model,
+                   .space = cgr_model_space(model, settings->model.method),
+                   .trace = CGR_SIZED(cgr_trace, .method = settings->model.method,
+                                      .batch = settings->batch, .reference = settings->reference)};
+    cgr_status status = settings->check        ? build(&job)
+                        : settings->bench >= 0 ? run_bench(&job)
+                                               : run_inputs(&job);
+    return !status && settings->save ? save(&job) : status;
+}
+
+int main(int argc, char **argv)
+{
+    run_settings settings = {.tolerance = 1e-5, .bench = -1, .batch = 1};
+    const command_option options[] = {
+        MODEL_OPTIONS(settings.model),
+        {"seed", "N", "for initial values and sampling (0)", .integer = &settings.model.seed},
+        {"save", "FILE", "at the end, write the model as one safetensors file",
+         .text = &settings.save},
+        {"keep-going", NULL, "answer a bad value with {\"$error\": MESSAGE} and go on",
+         .flag = &settings.keep_going},
+        {"check", NULL, "build and stop; read no input", .flag = &settings.check},
+        {"typed", NULL, "print tensors with their dtype and shape", .flag = &settings.typed},
+        {"expect", "FILE", "compare the results with these JSON values", .text = &settings.expect},
+        {"tolerance", "X", "for --expect, absolute plus relative (1e-5)",
+         .number = &settings.tolerance},
+        {"bench", "SECONDS", "time one run on random input from the input space",
+         .number = &settings.bench},
+        {"batch", "N", "batch size for --bench and --check (1)", .size = &settings.batch},
+        {"reference", NULL, "use scalar kernels and no passes", .flag = &settings.reference},
+    };
+    const command self = {
+        .name = "cgraph-run",
+        .operands = "MODEL [INPUT...]",
+        .summary = "Runs MODEL, a spec or a saved model, and prints one line for each value.\n"
+                   "An INPUT holds any number of JSON values, or is one .npy or .safetensors\n"
+                   "value. The default, -, is standard input. State carries over between values;\n"
+                   "{\"$reset\": true} or {\"$reset\": [ROW...]} clears it.",
+        .option_count = CGR_COUNT(options),
+        .options = options,
+        .settings = &settings,
+        .misuse = misuse,
+        .run = run};
+    return command_main(&self, argc, argv);
+}
