@@ -26,3 +26,19 @@ tools_cgraph_run_SOURCES = \
 tools_cgraph_run_CPPFLAGS = $(TOOL_CPPFLAGS)
 tools_cgraph_run_LDFLAGS = $(TOOL_LDFLAGS)
 tools_cgraph_run_LDADD = $(TOOL_LDADD)
+
+bin_PROGRAMS += tools/cgraph-inspect
+tools_cgraph_inspect_SOURCES = \
+	tools/inspect/catalog.c \
+	tools/inspect/catalog.h \
+	tools/inspect/dot.c \
+	tools/inspect/dot.h \
+	tools/inspect/flow.c \
+	tools/inspect/main.c \
+	tools/inspect/schema.c \
+	tools/inspect/survey.c \
+	tools/inspect/survey.h \
+	tools/inspect/table.c
+tools_cgraph_inspect_CPPFLAGS = $(TOOL_CPPFLAGS)
+tools_cgraph_inspect_LDFLAGS = $(TOOL_LDFLAGS)
+tools_cgraph_inspect_LDADD = $(TOOL_LDADD)

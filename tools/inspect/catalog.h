@@ -1,0 +1,17 @@
+/* Descriptions of the registered types, all derived from their declarations. */
+#ifndef TOOLS_CATALOG_H
+#define TOOLS_CATALOG_H
+
+#include "common/command.h"
+
+#include <cgraph/descriptor.h>
+
+/* False for a type that lost its name to an earlier one. */
+bool catalog_is_visible(const cgr_registry *registry, const cgr_type *type);
+
+void catalog_print_plugins(const cgr_registry *registry);
+void catalog_print_type(const cgr_type *type);
+void catalog_print_markdown(const cgr_registry *registry);
+cgr_status catalog_print_schema(const command_context *context);
+
+#endif

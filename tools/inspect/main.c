@@ -1,0 +1,95 @@
+/* cgraph-inspect: describes plugins, a type or a model. */
+#include "catalog.h"
+#include "survey.h"
+
+#include <string.h>
+#include <unistd.h>
+
+typedef struct inspect_settings {
+    model_settings model;
+    bool dot, schema, markdown;
+} inspect_settings;
+
+static bool needs_model(const inspect_settings *settings)
+{
+    const model_settings *model = &settings->model;
+    return settings->dot || model->method || model->input_space || model->weights;
+}
+
+static const char *misuse(const void *user, size_t operand_count)
+{
+    const inspect_settings *settings = user;
+    if (operand_count > 1)
+        return "give one TYPE or MODEL at most";
+    if (settings->dot + settings->schema + settings->markdown > 1)
+        return "give only one of --dot, --schema and --markdown";
+    if (operand_count && (settings->schema || settings->markdown))
+        return "--schema and --markdown take no TYPE or MODEL";
+    if (!operand_count && needs_model(settings))
+        return "--dot, --method, --input-space and --weights need a MODEL";
+    return NULL;
+}
+
+static cgr_status show_model(const inspect_settings *settings, const command_context *context)
+{
+    survey found = {.context = context,
+                    .model = model_open(context, context->operands[0], &settings->model),
+                    .method = settings->model.method};
+    if (!found.model || survey_take(&found))
+        return context->error->status;
+    if (settings->dot)
+        return survey_print_dot(&found);
+    survey_print_table(&found);
+    return CGR_OK;
+}
+
+/* A word with "." or "/" is a file. Any other is a type, unless only a file has that name. */
+static cgr_status show_operand(const inspect_settings *settings, const command_context *context)
+{
+    const char *word = context->operands[0];
+    if (needs_model(settings) || strpbrk(word, "./"))
+        return show_model(settings, context);
+    const cgr_type *type = cgr_registry_type(context->registry, word, context->error);
+    if (!type)
+        return access(word, F_OK) == 0 ? show_model(settings, context) : context->error->status;
+    catalog_print_type(type);
+    return CGR_OK;
+}
+
+static cgr_status run(const void *user, const command_context *context)
+{
+    const inspect_settings *settings = user;
+    if (context->operand_count)
+        return show_operand(settings, context);
+    if (settings->schema)
+        return catalog_print_schema(context);
+    if (settings->markdown)
+        catalog_print_markdown(context->registry);
+    else
+        catalog_print_plugins(context->registry);
+    return CGR_OK;
+}
+
+int main(int argc, char **argv)
+{
+    inspect_settings settings = {0};
+    const command_option options[] = {
+        {"dot", NULL, "draw MODEL for Graphviz: ... | dot -Tsvg", .flag = &settings.dot},
+        MODEL_OPTIONS(settings.model),
+        {"schema", NULL, "print a JSON Schema for specs", .flag = &settings.schema},
+        {"markdown", NULL, "print the reference of all types", .flag = &settings.markdown},
+    };
+    const command self = {
+        .name = "cgraph-inspect",
+        .operands = "[TYPE | MODEL]",
+        .summary =
+            "Lists the plugins and their types. With a TYPE, shows its options and methods.\n"
+            "With a MODEL, shows each component's path, type, shapes and parameter count,\n"
+            "its children's included. In a shape, B is the batch axis and T the time axis.",
+        .option_count = CGR_COUNT(options),
+        .options = options,
+        .settings = &settings,
+        .misuse = misuse,
+        .run = run};
+    return command_main(&self, argc, argv);
+}

@@ -1,0 +1,39 @@
+/* What is known of each component of a model, and the two ways to show it. */
+#ifndef TOOLS_SURVEY_H
+#define TOOLS_SURVEY_H
+
+#include "common/model.h"
+
+#include <cgraph/component.h>
+#include <cgraph/map.h>
+
+typedef struct survey_entry {
+    const cgr_component *component;
+    struct survey_entry *parent, *first_child, *next_sibling;
+    const char *input, *output; /* shapes at its first call; NULL if it had none */
+    size_t parameters;          /* elements, its children's included */
+    bool container;             /* it has children, or calls a shared component */
+} survey_entry;
+
+typedef struct survey {
+    const command_context *context;
+    cgr_model *model;
+    const char *method;
+    bool traced; /* the method has an input space */
+    size_t count;
+    survey_entry *entries; /* each before its children */
+    cgr_map *by_path;
+} survey;
+
+/* Fills a survey that has its first three fields. */
+cgr_status survey_take(survey *self);
+
+survey_entry *survey_find(const survey *self, const cgr_component *component);
+
+/* "{gear: uint8[B], lidar: float32[B,16]}". The items of a large nest are cut short. */
+void survey_add_shapes(cgr_text *text, const cgr_nest *nest);
+
+void survey_print_table(const survey *self);
+cgr_status survey_print_dot(const survey *self);
+
+#endif
