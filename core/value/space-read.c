@@ -1,0 +1,232 @@
+/* Values of a space: reading them, and making their shapes. */
+#include "value/elements.h"
+#include "value/json.h"
+#include "value/match.h"
+#include "value/space.h"
+
+/* A number on which the leaves must agree. */
+typedef struct agreement {
+    bool settled;
+    size_t number;
+} agreement;
+
+typedef struct reader {
+    cgr_arena *arena;
+    agreement batch, time, outer;
+    cgr_error *error;
+} reader;
+
+static bool agree(agreement *so_far, size_t number)
+{
+    if (!so_far->settled)
+        *so_far = (agreement){true, number};
+    return so_far->number == number;
+}
+
+static bool data_decides(const cgr_space *box)
+{
+    return box->axes.batch == CGRI_UNWRITTEN && box->axes.time == CGRI_UNWRITTEN;
+}
+
+static size_t fixed_outer(const cgr_space *box)
+{
+    return (size_t)(box->axes.batch == CGRI_YES) + (size_t)(box->axes.time == CGRI_YES);
+}
+
+static bool is_time_axis(const cgr_space *box, const cgr_shape *shape, size_t axis)
+{
+    if (shape->outer == 2)
+        return axis == (shape->time_major ? 0 : 1);
+    return box && box->axes.time == CGRI_YES;
+}
+
+static cgr_status check_outer_sizes(reader *self, const cgr_space *box, const cgr_shape *shape)
+{
+    for (size_t axis = 0; axis < shape->outer; axis++) {
+        bool time = is_time_axis(box, shape, axis);
+        agreement *size = time ? &self->time : &self->batch;
+        if (!agree(size, shape->dims[axis]))
+            return CGR_FAIL(self->error, CGR_ERROR_VALUE,
+                            "expected a %s size of %zu, as in the leaves before, got %s",
+                            time ? "time" : "batch", size->number, cgr_shape_label(shape).text);
+    }
+    return CGR_OK;
+}
+
+/* `tensor` with another shape and bounds. Its own node may be shared, so it stays as it is. */
+static const cgr_tensor *relabel(const reader *self, const cgr_tensor *tensor,
+                                 const cgr_shape *shape, cgri_bounds bounds)
+{
+    tensor = cgr_nest_copy(self->arena, tensor, self->error);
+    if (!tensor)
+        return NULL;
+    const cgr_tensor *result =
+        cgr_tensor_wrap(self->arena, shape, tensor->tensor->data, self->error);
+    if (result)
+        result->tensor->bounds = bounds;
+    return result;
+}
+
+static const cgr_nest *read_free_leaf(void *user, const cgr_path *path,
+                                      const cgr_nest *const *items, cgr_error *error)
+{
+    (void)path;
+    reader *self = user;
+    if (items[0]->kind == CGR_KIND_NONE || items[0]->kind == CGR_KIND_UNKNOWN)
+        return items[0];
+    cgri_element_rules rules = {.hint = &(cgr_dtype){CGR_FLOAT32}, .strict = true};
+    const cgr_tensor *tensor = cgri_tensor_from(self->arena, items[0], &rules, error);
+    if (!tensor)
+        return NULL;
+    cgr_shape shape = tensor->tensor->shape;
+    if (shape.outer == 0 && shape.rank > 0)
+        shape.outer = 1;
+    if (check_outer_sizes(self, NULL, &shape))
+        return NULL;
+    return relabel(self, tensor, &shape, tensor->tensor->bounds);
+}
+
+static bool inner_sizes_fit(const cgr_space *box, const cgr_shape *shape)
+{
+    for (size_t axis = 0; axis < box->shape.rank; axis++) {
+        size_t size = box->shape.dims[axis];
+        if (size != CGRI_OPEN_SIZE && size != shape->dims[shape->outer + axis])
+            return false;
+    }
+    return true;
+}
+
+/* The box's shape for a message: "float32[B,T,3]". */
+static cgr_label box_label(const cgr_space *box)
+{
+    cgr_shape outer = {.outer = fixed_outer(box), .time_major = box->axes.time_major == CGRI_YES};
+    cgr_label label = {""};
+    cgri_label_add(&label, "%s[", cgr_dtype_name(box->shape.dtype));
+    for (size_t axis = 0; axis < outer.outer + box->shape.rank; axis++) {
+        cgri_label_add(&label, "%s", axis ? "," : "");
+        if (axis < outer.outer)
+            cgri_label_add(&label, "%s", is_time_axis(box, &outer, axis) ? "T" : "B");
+        else if (box->shape.dims[axis - outer.outer] == CGRI_OPEN_SIZE)
+            cgri_label_add(&label, "?");
+        else
+            cgri_label_add(&label, "%zu", box->shape.dims[axis - outer.outer]);
+    }
+    cgri_label_add(&label, "]%s", data_decides(box) ? " after at most 2 outer axes" : "");
+    return label;
+}
+
+static cgr_status mark_outer_axes(reader *self, const cgr_space *box, cgr_shape *shape)
+{
+    bool fits = shape->rank >= box->shape.rank;
+    shape->outer = fits ? shape->rank - box->shape.rank : 0;
+    shape->time_major = shape->outer == 2 && box->axes.time_major == CGRI_YES;
+    fits &= data_decides(box) ? shape->outer <= 2 : shape->outer == fixed_outer(box);
+    if (!fits || !inner_sizes_fit(box, shape))
+        return CGR_FAIL(self->error, CGR_ERROR_VALUE, "expected %s, got %s", box_label(box).text,
+                        cgr_shape_label(shape).text);
+    if (data_decides(box) && !agree(&self->outer, shape->outer))
+        return CGR_FAIL(self->error, CGR_ERROR_VALUE,
+                        "expected %zu outer axes, as in the leaves before, got %zu in %s",
+                        self->outer.number, shape->outer, cgr_shape_label(shape).text);
+    return check_outer_sizes(self, box, shape);
+}
+
+static const cgr_tensor *read_box(reader *self, const cgr_space *box, const cgr_nest *value)
+{
+    cgri_element_rules rules = {.dtype = &box->shape.dtype, .strict = true};
+    const cgr_tensor *tensor = cgri_tensor_from(self->arena, value, &rules, self->error);
+    if (!tensor)
+        return NULL;
+    cgr_shape shape = tensor->tensor->shape;
+
+    /* Plain JSON cannot show the inner sizes of a batch of zero. */
+    if (value->kind == CGR_KIND_LIST && cgr_nest_size(value) == 0 && fixed_outer(box) == 1) {
+        shape = box->shape;
+        if (cgr_shape_insert(&shape, 0, 0, self->error))
+            return NULL;
+    }
+    return mark_outer_axes(self, box, &shape) ? NULL : relabel(self, tensor, &shape, box->bounds);
+}
+
+static bool stands_bare(const cgr_space *space, const cgr_nest *value)
+{
+    if (!space->bare || value->kind != CGR_KIND_DICT)
+        return space->bare;
+    return cgr_nest_kind(space->children->level) == CGR_KIND_DICT &&
+           !cgr_nest_get(value, cgr_nest_keys(space->level)[0]);
+}
+
+static const cgr_nest *read_space(reader *self, const cgr_space *space, const cgr_nest *value,
+                                  const cgr_path *path)
+{
+    if (value->kind == CGR_KIND_UNKNOWN)
+        return value;
+    if (!space->level) {
+        const cgr_tensor *tensor = read_box(self, space, value);
+        return tensor ? tensor : cgri_blame_null(path, self->error);
+    }
+    bool bare = stands_bare(space, value);
+    if (!bare && cgri_match_level(space->level, value, CGRI_SEQUENCES_ALIKE, self->error))
+        return cgri_blame_null(path, self->error);
+    cgr_nest *result = cgri_container_like(self->arena, space->level, self->error);
+    for (size_t i = 0; result && i < result->container->count; i++) {
+        cgr_path step = cgri_step(path, result, i);
+        const cgr_nest *item = bare ? value : cgr_nest_item(value, i);
+        result->container->items[i] = read_space(self, &space->children[i], item, &step);
+        if (!result->container->items[i])
+            return NULL;
+    }
+    return cgri_container_close(result, self->error);
+}
+
+const cgr_nest *cgr_space_read(cgr_arena *arena, const cgr_space *space, const cgr_nest *value,
+                               cgr_error *error)
+{
+    value = cgri_json_decode(arena, value, error);
+    if (!value)
+        return NULL;
+    reader self = {.arena = arena, .error = error};
+    if (space)
+        return read_space(&self, space, value, NULL);
+    return cgr_nest_map(arena, 1, &value, CGR_EXPAND_COMPOSITES | CGRI_LISTS_ARE_LEAVES,
+                        read_free_leaf, &self, error);
+}
+
+static const cgr_tensor *box_shape(cgr_arena *arena, const cgr_space *box, size_t batch,
+                                   size_t time, cgr_error *error)
+{
+    cgr_shape shape = box->shape;
+    for (size_t axis = 0; axis < shape.rank; axis++)
+        if (shape.dims[axis] == CGRI_OPEN_SIZE)
+            shape.dims[axis] = batch;
+
+    cgr_shape outer = {.outer = data_decides(box) ? 1 + (size_t)(time > 0) : fixed_outer(box)};
+    outer.time_major = outer.outer == 2 && box->axes.time_major == CGRI_YES;
+    size_t steps = time > 0 ? time : 1;
+    for (size_t axis = 0; axis < outer.outer; axis++)
+        if (cgr_shape_insert(&shape, axis, is_time_axis(box, &outer, axis) ? steps : batch, error))
+            return NULL;
+    shape.outer = outer.outer;
+    shape.time_major = outer.time_major;
+    const cgr_tensor *tensor = cgr_tensor_wrap(arena, &shape, NULL, error);
+    if (tensor)
+        tensor->tensor->bounds = box->bounds;
+    return tensor;
+}
+
+const cgr_nest *cgr_space_shapes(cgr_arena *arena, const cgr_space *space, size_t batch,
+                                 size_t time, cgr_error *error)
+{
+    if (!space)
+        return CGR_FAIL_NULL(error, CGR_ERROR_VALUE, "there is no space to take shapes from");
+    if (!space->level)
+        return box_shape(arena, space, batch, time, error);
+    cgr_nest *result = cgri_container_like(arena, space->level, error);
+    for (size_t i = 0; result && i < result->container->count; i++) {
+        result->container->items[i] =
+            cgr_space_shapes(arena, &space->children[i], batch, time, error);
+        if (!result->container->items[i])
+            return NULL;
+    }
+    return cgri_container_close(result, error);
+}

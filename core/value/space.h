@@ -1,0 +1,35 @@
+/* A parsed space: a box, or a container of spaces. */
+#ifndef CORE_VALUE_SPACE_H
+#define CORE_VALUE_SPACE_H
+
+#include "value/node.h"
+
+#include <cgraph/space.h>
+
+/* In a box's shape, a size that the data decides. */
+#define CGRI_OPEN_SIZE 0
+
+/* A flag that may be left unwritten. */
+typedef enum cgri_choice {
+    CGRI_UNWRITTEN,
+    CGRI_NO,
+    CGRI_YES
+} cgri_choice;
+
+typedef struct cgri_outer_axes {
+    cgri_choice batch, time, time_major;
+} cgri_outer_axes;
+
+struct cgr_space {
+    /* Of a container: a dict or tuple with none for each child. NULL for a box. */
+    const cgr_nest *level;
+    const cgr_space *children;
+    bool bare;
+
+    /* Of a box. The shape leaves out the outer axes. */
+    cgr_shape shape;
+    cgri_bounds bounds;
+    cgri_outer_axes axes;
+};
+
+#endif
