@@ -34,6 +34,7 @@ plugins_ops_libkernels_la_SOURCES = \
 	plugins/ops/kernels/vector.c
 plugins_ops_libkernels_la_CFLAGS = $(KERNEL_CFLAGS)
 plugins_ops_libkernels_la_LIBADD = -lm
+EXTRA_DIST += plugins/ops/kernels/.clang-format
 
 if X86_64
 noinst_LTLIBRARIES += plugins/ops/libavx2.la plugins/ops/libavx512.la

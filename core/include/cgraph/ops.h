@@ -3,7 +3,8 @@
  * from 0, outer axes included. Arithmetic is on float32; NaN stays NaN.
  *
  * Elements
- *   cast(x; dtype)                 float to integer truncates; NaN or out of range fails the run
+ *   cast(x; dtype)                 between numbers. Float to integer truncates; to bool is "not
+ *                                  zero". NaN or out of range there fails the run
  *   negate(x)  abs(x)
  *   affine(x; scale, offset)       clip(x; low, high)
  *   activation(x; kind, alpha)     kind is a cgr_activation
@@ -11,8 +12,9 @@
  *
  * Axes
  *   concat(x...; axis)             any one dtype
- *   softmax(x)                     over the last axis
- *   argmax(x)                      of any numbers over the last axis: int64, the first of equals
+ *   softmax(x)                     over the last axis; -infinity gets 0, and a row of it NaN
+ *   argmax(x)                      of any numbers over the last axis: int64, the first of equals;
+ *                                  NaN fails the run
  *
  * Products
  *   dense(x, kernel, bias?; kind, alpha)     activation(x·kernel + bias) over the last axis */

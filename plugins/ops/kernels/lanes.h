@@ -36,6 +36,7 @@
 #else
 #define UNROLLED _Pragma("GCC unroll 16")
 #endif
+#define UNROLLED_TWICE _Pragma("GCC unroll 2")
 
 #define VECTOR_OF(type, count) type __attribute__((vector_size((count) * sizeof(type))))
 

@@ -4,11 +4,11 @@
 
 #include "tile.h"
 
-/* A block of B is 256 KiB at most, and stays in the second-level cache while all of A goes by. A
+/* A block of B is 128 KiB at most, and stays in the second-level cache while all of A goes by. A
  * tile's rows of A stay in the first. */
 enum {
     BLOCK_DEPTH = 512,
-    BLOCK_COLUMNS = 128
+    BLOCK_COLUMNS = 64
 };
 
 extern const kernel_table KERNELS;

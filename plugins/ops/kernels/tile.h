@@ -11,6 +11,11 @@ enum {
     TILE_SUMS = 16
 };
 
+/* A loop over some of a tile's sums. Its bound is fixed because Clang leaves the sums in memory if
+ * it finds late that a loop runs only once. */
+#define EACH(index, count) \
+    UNROLLED for (size_t index = 0; index < TILE_SUMS; index++) if (index < (count))
+
 /* One pass over C, which adds the terms from a range of B's rows. */
 typedef struct pass {
     const product *task;
@@ -41,16 +46,13 @@ INLINE size_t lanes_inside(tile_shape shape, size_t vector, size_t room)
 INLINE void start_sums(tile_shape shape, floats *sums, const float *bias, size_t column,
                        size_t room)
 {
-    UNROLLED
-    for (size_t i = 0; i < TILE_SUMS; i++)
+    EACH (i, TILE_SUMS)
         sums[i] = splat(0);
     if (!bias)
         return;
-    UNROLLED
-    for (size_t vector = 0; vector < shape.vectors; vector++) {
+    EACH (vector, shape.vectors) {
         floats start = load_part(bias + column + vector * LANES, lanes_inside(shape, vector, room));
-        UNROLLED
-        for (size_t row = 0; row < shape.rows; row++)
+        EACH (row, shape.rows)
             sums[row * shape.vectors + vector] = start;
     }
 }
@@ -64,8 +66,7 @@ INLINE floats load_panels(const float *b, size_t depth, size_t vector)
 INLINE void add_term(tile_shape shape, floats *sums, const float *const *a, size_t at,
                      const float *b, size_t depth)
 {
-    UNROLLED
-    for (size_t i = 0; i < shape.rows * shape.vectors; i++) {
+    EACH (i, shape.rows * shape.vectors) {
         bool wide = shape.vectors > shape.rows;
         size_t row = wide ? i % shape.rows : i / shape.vectors;
         size_t vector = wide ? i / shape.rows : i % shape.vectors;
@@ -77,8 +78,7 @@ INLINE void add_term(tile_shape shape, floats *sums, const float *const *a, size
 INLINE void add_round(tile_shape shape, floats *sums, const float *const *a, size_t at, size_t step,
                       const float *b, size_t depth)
 {
-    UNROLLED
-    for (size_t way = 0; way < shape.ways; way++)
+    EACH (way, shape.ways)
         add_term(shape, sums + way * shape.rows * shape.vectors, a, at + way * step,
                  b + way * PANEL, depth);
 }
@@ -92,6 +92,7 @@ INLINE void add_terms(tile_shape shape, floats *sums, const pass *work, const fl
         size_t at = product_segment_offset(work->task, segment);
         const float *end = b + work->length * PANEL;
         const float *even_end = end - work->length % shape.ways * PANEL;
+        UNROLLED_TWICE
         for (; b != even_end; at += shape.ways * step, b += shape.ways * PANEL)
             add_round(shape, sums, a, at, step, b, work->depth);
         for (; shape.ways > 1 && b != end; at += step, b += PANEL)
@@ -99,9 +100,8 @@ INLINE void add_terms(tile_shape shape, floats *sums, const pass *work, const fl
     } while (++segment < work->end_segment);
 
     /* Set n joins set n/2, so that few additions wait on one another. */
-    UNROLLED
-    for (size_t i = 1; i <= (shape.ways - 1) * size; i++) {
-        size_t from = shape.ways * size - i;
+    EACH (i, (shape.ways - 1) * size) {
+        size_t from = shape.ways * size - 1 - i;
         sums[from / size / 2 * size + from % size] += sums[from];
     }
 }
@@ -110,20 +110,17 @@ INLINE void finish_sums(tile_shape shape, floats *sums, const pass *work, float 
 {
     size_t size = shape.rows * shape.vectors, stride = work->task->c_stride;
     if (work->accumulate) {
-        UNROLLED
-        for (size_t i = 0; i < size; i++) {
+        EACH (i, size) {
             size_t row = i / shape.vectors, vector = i % shape.vectors;
             sums[i] +=
                 load_part(c + row * stride + vector * LANES, lanes_inside(shape, vector, room));
         }
     }
     if (work->rectify) {
-        UNROLLED
-        for (size_t i = 0; i < size; i++)
+        EACH (i, size)
             sums[i] = relu(sums[i]);
     }
-    UNROLLED
-    for (size_t i = 0; i < size; i++) {
+    EACH (i, size) {
         size_t row = i / shape.vectors, vector = i % shape.vectors;
         store_part(c + row * stride + vector * LANES, sums[i], lanes_inside(shape, vector, room));
     }
@@ -137,8 +134,7 @@ INLINE void compute_tiles(tile_shape shape, const pass *work, size_t row, size_t
 {
     const product *task = work->task;
     const float *a[TILE_ROWS];
-    UNROLLED
-    for (size_t i = 0; i < shape.rows; i++)
+    EACH (i, shape.rows)
         a[i] = work->a + product_row_offset(task, row + i);
 
     for (; count > 0; count--, column += shape.vectors * LANES) {
@@ -154,9 +150,11 @@ INLINE void compute_tiles(tile_shape shape, const pass *work, size_t row, size_t
 #define COMMON_TILES(X)                                                                         \
     X(1, 1, 8)                                                                                  \
     X(1, 2, 4)                                                                                  \
-    X(1, 3, 3) X(1, 4, 2) X(1, 5, 2) X(1, 6, 2) X(1, 7, 1) X(1, 8, 1) X(2, 1, 4) X(2, 2, 2)     \
-        X(2, 3, 2) X(2, 4, 1) X(3, 1, 3) X(3, 2, 2) X(3, 3, 1) X(3, 4, 1) X(4, 1, 2) X(4, 2, 1) \
-            X(5, 1, 2) X(5, 2, 1) X(6, 1, 2) X(6, 2, 1)
+    X(1, 3, 3)                                                                                  \
+    X(1, 4, 2)                                                                                  \
+    X(1, 5, 2) X(1, 6, 2) X(1, 7, 1) X(1, 8, 1) X(2, 1, 4) X(2, 2, 2) X(2, 3, 2) X(2, 4, 1)     \
+        X(3, 1, 3) X(3, 2, 2) X(3, 3, 1) X(3, 4, 1) X(4, 1, 2) X(4, 2, 1) X(5, 1, 2) X(5, 2, 1) \
+            X(6, 1, 2) X(6, 2, 1)
 
 #if REGISTERS == 32
 #define TILES(X) COMMON_TILES(X) X(7, 1, 2) X(7, 2, 1) X(8, 1, 2) X(8, 2, 1)

@@ -1,0 +1,27 @@
+/* dense. */
+#include "step.h"
+
+#define OPERANDS "{'data': [[1, 2], [3, 4]], 'outer': 1}, {'data': [[5, 6, 1], [7, 8, -1]]}"
+
+TEST(it_multiplies_adds_and_activates)
+{
+    assert_step("dense", "{'inputs': [" OPERANDS "]}", "[[19, 22, -1], [43, 50, -1]]");
+    assert_step("dense",
+                "{'inputs': [" OPERANDS ", {'data': [-20, 1, 0]}], 'attributes': [2, 0.5]}",
+                "[[-0.5, 23, -0.5], [23, 51, -0.5]]");
+}
+
+TEST(with_no_features_only_the_bias_is_left)
+{
+    assert_step("dense", "{'inputs': [[2, 0], [0, 2], {'data': [-1, 3]}], 'attributes': [1]}",
+                "[[0, 3], [0, 3]]");
+    assert_step("dense", "{'inputs': [[2, 3], [3, 0]]}", "[[], []]");
+}
+
+TEST(shapes_that_do_not_fit_are_refused)
+{
+    assert_step_fails("dense", "{'inputs': [[2, 3], [4, 5]]}", "kernel", "[2,3]", "[4,5]");
+    assert_step_fails("dense", "{'inputs': [[2, 3], [3, 5], [4]]}", "bias", "[5]", "[4]");
+    assert_step_fails("dense", "{'inputs': [{'data': [1], 'outer': 1}, [1, 1]]}", "outer axes");
+    assert_step_fails("dense", "{'inputs': [[1], [1, 1]], 'attributes': [40]}", "activation");
+}
