@@ -1,0 +1,110 @@
+/* Parsing, decoding and writing JSON. */
+#include "values.h"
+
+#include <cgraph/convert.h>
+#include <cgraph/path.h>
+
+TEST(a_syntax_error_names_the_file_and_line)
+{
+    assert_refused(parsed("[1,\n2,\n]"), CGR_ERROR_FORMAT, "test.json:3:");
+    assert_refused(parsed("{'a': 1, 'a': 2}"), CGR_ERROR_FORMAT, "duplicate", "\"a\"");
+    assert_refused(parsed(""), CGR_ERROR_FORMAT, "test.json:1:");
+    assert_refused(cgr_json_parse(arena, "[\n1\0]", 5, "z", &error), CGR_ERROR_FORMAT, "z:2");
+    assert_spells(parsed("\xef\xbb\xbf[1]"), "[1]");
+}
+
+TEST(deep_json_is_past_a_limit)
+{
+    char brackets[10000];
+    for (size_t depth = 500; depth <= 5000; depth *= 10) {
+        memset(brackets, '[', depth);
+        memset(brackets + depth, ']', depth);
+        assert_refused(cgr_json_parse(arena, brackets, 2 * depth, "deep", &error), CGR_ERROR_LIMIT,
+                       "deep", "64");
+    }
+}
+
+static const char *blamed(const cgr_nest *node)
+{
+    (void)CGR_FAIL_AT(&error, node, "no");
+    return error.message;
+}
+
+TEST(a_node_knows_where_it_was_written_even_as_a_copy)
+{
+    const cgr_nest *root = parsed("{'z': 0, 'a/b': [0, {'c': null}]}");
+    ck_assert_str_eq(blamed(root), "test.json: no");
+    cgr_arena *other = cgr_arena_new(NULL, &error);
+    const cgr_nest *copy = cgr_nest_copy(other, cgr_nest_get(root, "a/b"), &error);
+    use_config(NULL);
+    ck_assert_str_eq(blamed(cgr_nest_at(copy, "1/c", &error)), "test.json#/a~1b/1/c: no");
+    ck_assert_str_eq(cgr_json_file(copy), "test.json");
+    ck_assert_str_eq(blamed(cgr_none()), "no");
+    cgr_arena_release(other);
+}
+
+TEST(an_unknown_key_is_refused_with_the_nearest)
+{
+    ck_assert(cgr_json_check_keys(parsed("{'unitz': 1}"), CGR_NAMES("type", "units"), &error));
+    assert_says("test.json#/unitz", "\"units\"");
+}
+
+TEST(decoding_shares_what_it_does_not_change)
+{
+    const cgr_nest *json = parsed("{'a': [1, 2], 'b': {'$tuple': []}}");
+    const cgr_nest *value = cgr_json_decode(arena, json, &error);
+    ck_assert_ptr_eq(cgr_nest_get(value, "a"), cgr_nest_get(json, "a"));
+    ck_assert_int_eq(cgr_nest_kind(cgr_nest_get(value, "b")), CGR_KIND_TUPLE);
+}
+
+TEST(malformed_forms_name_their_path)
+{
+    static const char *const forms[] = {
+        "{'$tuple': 1}",
+        "{'$tuple': [], 'a': 1}",
+        "{'$tupel': []}",
+        "{'$hex': 'abc'}",
+        "{'$hex': 'zz'}",
+        "{'$composite': {'type': 1, 'parts': []}}",
+        "{'$tensor': {'dtype': 'int32', 'shape': [2], 'data': [1]}}",
+        "{'$tensor': {'dtype': 'int32', 'shape': [1, 1], 'data': [[1]]}}",
+        "{'$tensor': {'dtype': 'int32', 'shape': [-1], 'data': [1]}}",
+        "{'$tensor': {'dtype': 'int32', 'shape': [], 'data': [2.0]}}",
+        "{'$tensor': {'dtype': 'float32', 'shape': [], 'data': [true]}}",
+        "{'$tensor': {'dtype': 'int7', 'shape': [], 'data': [1]}}",
+    };
+    for (size_t i = 0; i < CGR_COUNT(forms); i++)
+        assert_refused(decoded(cgr_format(arena, &error, "{'k': {'$tuple': [%s]}}", forms[i])),
+                       CGR_ERROR_VALUE, "at k/0: ");
+}
+
+TEST(floats_are_as_short_as_they_can_be)
+{
+    const char *singles = "[0.1, 1.0, -0.0, 16777216.0, 0.33333334, 1e-45, 3.4028235e38, 0.0001, "
+                          "1.5e-5, 1e16, 'NaN', '-Infinity']";
+    assert_spells(cgr_tensor_convert(arena, parsed(singles), CGR_FLOAT32, &error), singles);
+    const char *doubles = "[0.1, 0.30000000000000004, 5e-324, 1.7976931348623157e308, 1e23, "
+                          "1000.0, -9223372036854775808]";
+    assert_spells(parsed(doubles), doubles);
+}
+
+TEST(only_utf8_is_written_as_a_string)
+{
+    const char *text = "['\\u0000\\n\\\\\xf0\x9f\x99\x82', {'$hex': 'c080'}, {'$hex': 'eda080'}]";
+    assert_spells(decoded(text), text);
+    ck_assert_ptr_null(cgr_nest_text(cgr_nest_item(decoded(text), 0)));
+}
+
+TEST(indenting_keeps_plain_lists_on_a_line)
+{
+    ck_assert_str_eq(spelled(parsed("{'a': [[1, 2]], 'b': {}}"), CGR_JSON_INDENT),
+                     quoted("{\n  'a': [\n    [1, 2]\n  ],\n  'b': {}\n}"));
+}
+
+PROPERTY(typed_json_reads_back_exactly, 40)
+{
+    const cgr_nest *nest = random_nest(seed, 5);
+    const char *text = spelled(nest, CGR_JSON_TYPED | (seed % 2 ? CGR_JSON_INDENT : 0));
+    const cgr_nest *json = cgr_json_parse(arena, text, strlen(text), "written", &error);
+    assert_identical(cgr_json_decode(arena, json, &error), nest);
+}
