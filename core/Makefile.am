@@ -40,6 +40,10 @@ EXTRA_core_libcgraph_core_la_DEPENDENCIES = core/exports.map
 
 include core/base/Makefile.am
 include core/value/Makefile.am
+include core/plugin/Makefile.am
+include core/model/Makefile.am
+include core/build/Makefile.am
+include core/run/Makefile.am
 
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = cgraph-core.pc

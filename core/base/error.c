@@ -26,6 +26,8 @@ static void add_escaped(char *message, const char *text)
 {
     const size_t room = CGR_MESSAGE_SIZE - sizeof "\\x00...";
     size_t end = strlen(message);
+    if (end + sizeof "..." > room && message[end - 1] == '.') /* already cut */
+        return;
     for (; *text; text++) {
         unsigned char byte = (unsigned char)*text;
         if (end >= room) {
@@ -53,6 +55,7 @@ void cgr_error_vset(cgr_error *error, cgr_status status, const char *format, va_
     add_formatted(message, format, arguments);
     memcpy(error->message, message, sizeof message);
     error->status = status;
+    error->located = false;
 }
 
 void cgr_error_set(cgr_error *error, cgr_status status, const char *format, ...)

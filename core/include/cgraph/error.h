@@ -31,6 +31,7 @@ typedef enum cgr_status {
 /* The caller's, usually on its stack. It needs no initialising, and filling it never allocates. */
 typedef struct cgr_error {
     cgr_status status;
+    bool located;                   /* the message starts with a place in a JSON file */
     char message[CGR_MESSAGE_SIZE]; /* one line, with control characters escaped */
     int64_t reserved[4];
 } cgr_error;
@@ -52,7 +53,8 @@ CGR_API cgr_status cgr_error_suggest(cgr_error *error, const char *given, const 
                                      size_t count);
 
 /* Fills the error and yields the status: return CGR_FAIL(error, CGR_ERROR_VALUE, "..."). */
-#define CGR_FAIL(error, status, ...) (cgr_error_set(error, status, __VA_ARGS__), (status))
+#define CGR_FAIL(error, status, ...) \
+    (cgr_error_set(error, status, __VA_ARGS__), (cgr_status)(status))
 
 /* Fills the error and yields NULL. */
 #define CGR_FAIL_NULL(error, status, ...) (cgr_error_set(error, status, __VA_ARGS__), NULL)

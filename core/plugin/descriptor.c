@@ -1,0 +1,138 @@
+/* Checking a plugin's descriptors, and bringing them to this header's size. */
+#include "base/sized.h"
+#include "plugin/registry.h"
+
+size_t cgri_names_count(const char *const *names)
+{
+    size_t count = 0;
+    while (names && names[count])
+        count++;
+    return count;
+}
+
+bool cgri_names_hold(const char *const *names, const char *name)
+{
+    for (; names && *names; names++)
+        if (strcmp(*names, name) == 0)
+            return true;
+    return false;
+}
+
+typedef const void *copier(cgr_arena *arena, const void *descriptor, cgr_error *error);
+
+static void *widen(cgr_arena *arena, const void *descriptor, size_t size, cgr_error *error)
+{
+    void *copy = cgr_alloc(arena, 1, size, error);
+    if (copy)
+        cgri_read_sized(copy, size, descriptor);
+    return copy;
+}
+
+static const void *descriptor_at(const void *list, size_t index)
+{
+    const void *descriptor = NULL;
+    if (list)
+        memcpy(&descriptor, (const char *)list + index * sizeof descriptor, sizeof descriptor);
+    return descriptor;
+}
+
+/* A list of pointers to any one kind of descriptor. An absent list becomes an empty one. */
+static void *copy_list(cgr_arena *arena, const void *list, copier *copy, cgr_error *error)
+{
+    size_t count = 0;
+    while (descriptor_at(list, count))
+        count++;
+    char *copies = cgr_alloc(arena, count + 1, sizeof(void *), error);
+    for (size_t i = 0; copies && i < count; i++) {
+        const void *copied = copy(arena, descriptor_at(list, i), error);
+        if (!copied)
+            return NULL;
+        memcpy(copies + i * sizeof copied, &copied, sizeof copied);
+    }
+    return copies;
+}
+
+static const void *flawed(const char *what, const char *name, const char *flaw, cgr_error *error)
+{
+    return CGR_FAIL_NULL(error, CGR_ERROR_PLUGIN, "%s %.80s %s", what, name ? name : "(unnamed)",
+                         flaw);
+}
+
+static const void *copy_option(cgr_arena *arena, const void *descriptor, cgr_error *error)
+{
+    const cgr_option *option = widen(arena, descriptor, sizeof *option, error);
+    if (option && (!option->name || option->kind > CGR_OPTION_SPECS))
+        return flawed("option", option->name, "needs a name and a known kind", error);
+    return option;
+}
+
+const cgr_method *cgri_method_copy(cgr_arena *arena, const cgr_method *method, cgr_error *error)
+{
+    method = widen(arena, method, sizeof *method, error);
+    if (!method)
+        return NULL;
+    if (!method->name || !method->call == !method->each)
+        return flawed("method", method->name, "needs a name and one of `call` and `each`", error);
+    if (method->each && method->parameters)
+        return flawed("method", method->name, "cannot have parameters beside `each`", error);
+    if (method->optional > cgri_names_count(method->parameters))
+        return flawed("method", method->name, "has more optional parameters than names", error);
+    return method;
+}
+
+static const void *copy_method(cgr_arena *arena, const void *descriptor, cgr_error *error)
+{
+    return cgri_method_copy(arena, descriptor, error);
+}
+
+static const void *copy_type(cgr_arena *arena, const void *descriptor, cgr_error *error)
+{
+    cgr_type *type = widen(arena, descriptor, sizeof *type, error);
+    if (!type)
+        return NULL;
+    if (!type->name || (!type->methods && !type->create))
+        return flawed("type", type->name, "needs a name, and methods or `create`", error);
+    type->options = copy_list(arena, type->options, copy_option, error);
+    type->methods = type->options ? copy_list(arena, type->methods, copy_method, error) : NULL;
+    if (!type->methods) {
+        cgr_error_prefix(error, "type %.80s: ", type->name);
+        return NULL;
+    }
+    if (type->implicit && !type->options[0])
+        return flawed("type", type->name, "is implicit, but has no option for a list", error);
+    return type;
+}
+
+static const void *copy_op(cgr_arena *arena, const void *descriptor, cgr_error *error)
+{
+    cgr_op *op = widen(arena, descriptor, sizeof *op, error);
+    if (!op)
+        return NULL;
+    if (!op->name || (!op->run && !op->prepare))
+        return flawed("op", op->name, "needs a name, and `run` or `prepare`", error);
+    if (op->optional > cgri_names_count(op->inputs))
+        return flawed("op", op->name, "has more optional inputs than names", error);
+    if (!op->outputs)
+        op->outputs = 1;
+    if (!op->infer)
+        op->flags |= CGR_OP_FLOAT;
+    return op;
+}
+
+const cgr_plugin *cgri_plugin_copy(cgr_arena *arena, const cgr_plugin *plugin, cgr_error *error)
+{
+    if (plugin->abi_major != CGR_ABI_MAJOR || plugin->abi_minor > CGR_ABI_MINOR)
+        return CGR_FAIL_NULL(error, CGR_ERROR_PLUGIN,
+                             "the plugin has ABI version %u.%u, but this library has %d.%d",
+                             plugin->abi_major, plugin->abi_minor, CGR_ABI_MAJOR, CGR_ABI_MINOR);
+    cgr_plugin *copy = widen(arena, plugin, sizeof *copy, error);
+    if (!copy)
+        return NULL;
+    if (!copy->name)
+        return flawed("plugin", NULL, "needs a name", error);
+    if (copy->core != cgr_version)
+        return flawed("plugin", copy->name, "is bound to another copy of libcgraph-core", error);
+    copy->types = copy_list(arena, copy->types, copy_type, error);
+    copy->ops = copy->types ? copy_list(arena, copy->ops, copy_op, error) : NULL;
+    return copy->ops ? copy : NULL;
+}

@@ -1,0 +1,185 @@
+/* The table of plugins, and of what they offer by name. */
+#include "plugin/registry.h"
+
+#include <cgraph/map.h>
+
+#include <string.h>
+
+enum {
+    LONGEST_TYPE_NAME = 128
+};
+
+struct cgr_registry {
+    cgr_arena *arena;
+    cgr_map *plugins;
+    cgr_map *types;     /* by folded name or alias */
+    cgr_map *spellings; /* the same names as they are written, to suggest */
+    cgr_map *ops;
+};
+
+cgr_registry *cgr_registry_new(const cgr_config *config, cgr_error *error)
+{
+    cgr_arena *arena = cgr_arena_new(config, error);
+    cgr_registry *registry = arena ? cgr_alloc(arena, 1, sizeof *registry, error) : NULL;
+    if (registry) {
+        *registry = (cgr_registry){.arena = arena,
+                                   .plugins = cgr_map_new(arena, error),
+                                   .types = cgr_map_new(arena, error),
+                                   .spellings = cgr_map_new(arena, error),
+                                   .ops = cgr_map_new(arena, error)};
+        if (registry->plugins && registry->types && registry->spellings && registry->ops)
+            return registry;
+    }
+    cgr_arena_release(arena);
+    return NULL;
+}
+
+cgr_registry *cgr_registry_retain(cgr_registry *registry)
+{
+    cgr_arena_retain(registry ? registry->arena : NULL);
+    return registry;
+}
+
+void cgr_registry_release(cgr_registry *registry)
+{
+    cgr_arena_release(registry ? registry->arena : NULL);
+}
+
+const cgr_config *cgr_registry_config(const cgr_registry *registry)
+{
+    return cgr_arena_config(registry->arena);
+}
+
+/* Lower case, without punctuation. False if the name does not fit. */
+static bool fold(const char *name, char folded[static LONGEST_TYPE_NAME])
+{
+    size_t size = 0;
+    for (; *name && size < LONGEST_TYPE_NAME - 1; name++) {
+        unsigned char byte = (unsigned char)*name;
+        if (byte >= 'A' && byte <= 'Z')
+            folded[size++] = (char)(byte - 'A' + 'a');
+        else if ((byte >= 'a' && byte <= 'z') || (byte >= '0' && byte <= '9') || byte >= 0x80)
+            folded[size++] = *name;
+    }
+    folded[size] = '\0';
+    return !*name;
+}
+
+/* An entry waits here until all of its plugin's are known to fit. */
+typedef struct entry {
+    cgr_map *map;
+    const char *key;
+    const void *value;
+} entry;
+
+typedef struct staging {
+    cgr_registry *registry;
+    entry *entries;
+    size_t count;
+    cgr_error *error;
+} staging;
+
+static cgr_status stage(staging *staged, cgr_map *map, const char *key, const void *value)
+{
+    cgr_arena *arena = staged->registry->arena;
+    staged->entries = cgr_grow(arena, staged->entries, staged->count, sizeof(entry), staged->error);
+    if (!key || !staged->entries)
+        return CGR_ERROR_MEMORY;
+    staged->entries[staged->count++] = (entry){map, key, value};
+    return cgr_map_reserve(map, staged->count, staged->error);
+}
+
+static cgr_status stage_type_name(staging *staged, const char *name, const cgr_type *type)
+{
+    cgr_registry *registry = staged->registry;
+    char folded[LONGEST_TYPE_NAME];
+    if (!fold(name, folded) || !folded[0])
+        return CGR_FAIL(staged->error, CGR_ERROR_PLUGIN, "\"%.80s\" cannot name a type", name);
+    const char *key = cgr_format(registry->arena, staged->error, "%s", folded);
+    cgr_status status = stage(staged, registry->types, key, type);
+    return status ? status : stage(staged, registry->spellings, name, type);
+}
+
+static cgr_status stage_plugin(staging *staged, const cgr_plugin *plugin)
+{
+    cgr_status status = stage(staged, staged->registry->plugins, plugin->name, plugin);
+    for (const cgr_type *const *type = plugin->types; !status && *type; type++) {
+        status = stage_type_name(staged, (*type)->name, *type);
+        for (const char *const *alias = (*type)->aliases; !status && alias && *alias; alias++)
+            status = stage_type_name(staged, *alias, *type);
+    }
+    for (const cgr_op *const *op = plugin->ops; !status && *op; op++)
+        status = stage(staged, staged->registry->ops, (*op)->name, *op);
+    return status;
+}
+
+cgr_status cgr_registry_add(cgr_registry *registry, const cgr_plugin *plugin, cgr_error *error)
+{
+    plugin = cgri_plugin_copy(registry->arena, plugin, error);
+    if (!plugin)
+        return error->status;
+    if (cgr_map_get(registry->plugins, plugin->name))
+        return CGR_OK;
+
+    staging staged = {.registry = registry, .error = error};
+    cgr_status status = stage_plugin(&staged, plugin);
+    for (size_t i = 0; !status && i < staged.count; i++) {
+        const entry *next = &staged.entries[i];
+        if (!cgr_map_get(next->map, next->key))
+            status = cgr_map_put(next->map, next->key, next->value, error);
+    }
+    return status;
+}
+
+static const void *value_at(const cgr_map *map, size_t index)
+{
+    return index < cgr_map_size(map) ? cgr_map_get(map, cgr_map_keys(map)[index]) : NULL;
+}
+
+const cgr_plugin *cgr_registry_plugin(const cgr_registry *registry, size_t index)
+{
+    return value_at(registry->plugins, index);
+}
+
+const cgr_plugin *cgri_registry_find_plugin(const cgr_registry *registry, const char *name)
+{
+    return cgr_map_get(registry->plugins, name);
+}
+
+static const void *unknown(const cgr_registry *registry, const char *what, const char *name,
+                           const cgr_map *known, cgr_error *error)
+{
+    cgr_error_set(error, CGR_ERROR_SPEC, "unknown %s \"%.80s\"%s", what, name,
+                  cgr_map_size(registry->plugins) ? "" : " (no plugin is loaded)");
+    cgr_error_suggest(error, name, cgr_map_keys(known), cgr_map_size(known));
+    return NULL;
+}
+
+const cgr_type *cgr_registry_type(const cgr_registry *registry, const char *name, cgr_error *error)
+{
+    char folded[LONGEST_TYPE_NAME];
+    const cgr_type *type = fold(name, folded) ? cgr_map_get(registry->types, folded) : NULL;
+    return type ? type : unknown(registry, "type", name, registry->spellings, error);
+}
+
+const cgr_op *cgr_registry_op(const cgr_registry *registry, const char *name, cgr_error *error)
+{
+    const cgr_op *op = cgr_map_get(registry->ops, name);
+    return op ? op : unknown(registry, "op", name, registry->ops, error);
+}
+
+const cgr_type *cgri_registry_implicit_type(const cgr_registry *registry)
+{
+    const cgr_type *type = value_at(registry->spellings, 0);
+    for (size_t i = 1; type && !type->implicit; i++)
+        type = value_at(registry->spellings, i);
+    return type;
+}
+
+const cgr_type *cgri_registry_file_type(const cgr_registry *registry, const char *path)
+{
+    const cgr_type *type = strchr(path, '.') ? value_at(registry->spellings, 0) : NULL;
+    for (size_t i = 1; type && !(type->file_ending && cgr_ends_with(path, type->file_ending)); i++)
+        type = value_at(registry->spellings, i);
+    return type;
+}

@@ -1,0 +1,21 @@
+/* What the rest of the core asks of a registry. */
+#ifndef CORE_PLUGIN_REGISTRY_H
+#define CORE_PLUGIN_REGISTRY_H
+
+#include <cgraph/descriptor.h>
+#include <cgraph/registry.h>
+
+/* A checked copy of a plugin's descriptors, each at this header's size. */
+const cgr_plugin *cgri_plugin_copy(cgr_arena *arena, const cgr_plugin *plugin, cgr_error *error);
+const cgr_method *cgri_method_copy(cgr_arena *arena, const cgr_method *method, cgr_error *error);
+
+/* These give NULL if there is none. */
+const cgr_plugin *cgri_registry_find_plugin(const cgr_registry *registry, const char *name);
+const cgr_type *cgri_registry_implicit_type(const cgr_registry *registry);
+const cgr_type *cgri_registry_file_type(const cgr_registry *registry, const char *path);
+
+/* For lists of names that end with NULL, or are NULL. */
+size_t cgri_names_count(const char *const *names);
+bool cgri_names_hold(const char *const *names, const char *name);
+
+#endif
