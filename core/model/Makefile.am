@@ -1,0 +1,10 @@
+core_libcgraph_core_la_SOURCES += \
+	core/model/component.c \
+	core/model/include.c \
+	core/model/load.c \
+	core/model/loader.h \
+	core/model/model.c \
+	core/model/model.h \
+	core/model/parameter.c \
+	core/model/saved.c \
+	core/model/scope.c
