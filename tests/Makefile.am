@@ -5,7 +5,11 @@ TEST_CFLAGS = -std=c11 -Wall -Wextra -Wshadow
 TEST_LDADD = tests/libsupport.la $(CORE) $(CHECK_LIBS) -lm
 
 check_LTLIBRARIES += tests/libsupport.la
-tests_libsupport_la_SOURCES = tests/support/suite.c tests/support/suite.h
+tests_libsupport_la_SOURCES = \
+	tests/support/model.c \
+	tests/support/model.h \
+	tests/support/suite.c \
+	tests/support/suite.h
 tests_libsupport_la_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_libsupport_la_CFLAGS = $(TEST_CFLAGS)
 

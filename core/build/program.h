@@ -1,0 +1,38 @@
+/* The inside of a program, and the stages of making one. */
+#ifndef CORE_BUILD_PROGRAM_H
+#define CORE_BUILD_PROGRAM_H
+
+#include "build/builder.h"
+
+struct cgr_program {
+    cgr_arena *arena;
+    cgr_model *model;
+    uint64_t seed;
+    cgri_steps steps;
+
+    /* Nests of tensors whose symbols are values. */
+    const cgr_nest *inputs, *outputs, *state;
+    const cgri_state *states;
+
+    /* A session's memory: the blocks, then the scratch. */
+    size_t block_bytes, scratch_bytes;
+};
+
+/* Calls methods to fill a builder, and returns what the program is to give. */
+typedef const cgr_nest *cgri_tracer(cgri_builder *builder, void *user);
+
+/* New. Traces, runs the passes and plans memory, under the model's lock. */
+cgr_program *cgri_program_build(cgr_model *model, const cgr_trace *trace, cgri_tracer *tracer,
+                                void *user, cgr_error *error);
+
+/* Makes a nest of tensors or shapes the program's input: the same nest, of values. */
+const cgr_nest *cgri_trace_input(cgri_builder *builder, const cgr_space *space,
+                                 const cgr_nest *example);
+
+/* Calls the model's method, and collapses its result. */
+const cgr_nest *cgri_trace_model(cgri_builder *builder, const cgr_nest *input);
+
+/* Two nests agree in structure, dtypes and sizes. Never allocates. */
+cgr_status cgri_match_shapes(const cgr_nest *expected, const cgr_nest *given, cgr_error *error);
+
+#endif

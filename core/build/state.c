@@ -1,0 +1,109 @@
+/* The state that methods ask a session to keep. */
+#include "build/builder.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+size_t cgri_count_use(cgri_frame *frame, const char *name)
+{
+    cgri_builder *builder = frame->builder;
+    const char *place = cgri_frame_place(frame);
+    const char *key =
+        place ? cgr_format(builder->arena, builder->error, "%s/$%s", place, name) : NULL;
+    size_t *count = key ? cgr_map_get(builder->uses, key) : NULL;
+    if (key && !count) {
+        count = cgr_alloc(builder->arena, 1, sizeof *count, builder->error);
+        if (count && cgr_map_put(builder->uses, key, count, builder->error))
+            count = NULL;
+    }
+    return count ? (*count)++ : SIZE_MAX;
+}
+
+static const cgr_tensor *add_state(cgri_frame *frame, const char *name, const cgr_shape *shape,
+                                   size_t batch_axis)
+{
+    cgri_builder *builder = frame->builder;
+    if (frame->call.checking || shape->dtype == CGR_STRING ||
+        (batch_axis != CGR_NO_AXIS && batch_axis >= shape->rank))
+        return CGR_REFUSE(&frame->call, "cannot keep %s as state", cgr_shape_label(shape).text);
+    cgri_value *value = builder->training ? cgri_constant_new(builder, shape)
+                                          : cgri_value_shaped(builder, shape, CGRI_STATE);
+    if (!value || builder->training)
+        return value ? value->tensor : NULL;
+
+    /* A block that calls one child twice gets "h" and "h-1". */
+    size_t earlier = cgri_count_use(frame, name);
+    cgri_state *state =
+        earlier != SIZE_MAX ? cgr_alloc(builder->arena, 1, sizeof *state, builder->error) : NULL;
+    if (!state)
+        return NULL;
+    name = earlier ? cgr_format(builder->arena, builder->error, "%s-%zu", name, earlier)
+                   : cgr_format(builder->arena, builder->error, "%s", name);
+    *state = (cgri_state){.next = builder->states,
+                          .place = frame->place,
+                          .name = name,
+                          .batch_axis = batch_axis,
+                          .value = value};
+    builder->states = value->state = state;
+    return name ? value->tensor : NULL;
+}
+
+const cgr_tensor *cgr_state(cgr_call *call, const char *name, const cgr_shape *shape,
+                            size_t batch_axis)
+{
+    cgri_frame *frame = cgri_frame_of(call);
+    return cgri_outcome(frame->builder, add_state(frame, name, shape, batch_axis));
+}
+
+cgr_status cgr_state_update(cgr_call *call, const cgr_tensor *state, const cgr_tensor *next)
+{
+    cgri_builder *builder = cgri_frame_of(call)->builder;
+    const cgri_value *current = cgri_value_of(builder, state);
+    cgri_value *update = cgri_value_of(builder, next);
+    if (!current || !update)
+        return call->error->status;
+    if (!cgr_shape_equal(cgr_tensor_shape(state), cgr_tensor_shape(next)))
+        return CGR_FAIL(call->error, CGR_ERROR_BUILD, "the state is %s, but its next value is %s",
+                        cgr_nest_label(state).text, cgr_nest_label(next).text);
+    if (current->state)
+        current->state->update = update;
+    else if (!builder->training)
+        return CGR_FAIL(call->error, CGR_ERROR_BUILD, "only what cgr_state gave can be updated");
+    return CGR_OK;
+}
+
+static int by_place(const void *a, const void *b)
+{
+    return strcmp((*(const cgri_state *const *)a)->place, (*(const cgri_state *const *)b)->place);
+}
+
+const cgr_nest *cgri_state_nest(cgri_builder *builder)
+{
+    cgr_arena *arena = builder->arena;
+    cgr_error *error = builder->error;
+    size_t count = 0;
+    for (const cgri_state *state = builder->states; state; state = state->next)
+        count++;
+    const cgri_state **sorted = cgr_alloc(arena, count, sizeof *sorted, error);
+    const char **keys = cgr_alloc(arena, count, sizeof *keys, error);
+    const cgr_nest **items = cgr_alloc(arena, count, sizeof *items, error);
+    if (!sorted || !keys || !items)
+        return NULL;
+    count = 0;
+    for (const cgri_state *state = builder->states; state; state = state->next)
+        sorted[count++] = state;
+    qsort(sorted, count, sizeof *sorted, by_place);
+
+    /* Each place's run of entries is gathered behind the finished places, then becomes one. */
+    size_t places = 0;
+    for (size_t first = 0, size = 0; first < count; first += size, places++) {
+        for (size = 0; first + size < count && by_place(&sorted[first], &sorted[first + size]) == 0;
+             size++) {
+            keys[places + size] = sorted[first + size]->name;
+            items[places + size] = sorted[first + size]->value->tensor;
+        }
+        items[places] = cgr_dict_new(arena, size, keys + places, items + places, error);
+        keys[places] = sorted[first]->place;
+    }
+    return cgr_dict_new(arena, places, keys, items, error);
+}

@@ -1,0 +1,151 @@
+/* Parameters that a build makes, which the model gets only if the build succeeds. */
+#include "base/sized.h"
+#include "build/builder.h"
+
+#include <cgraph/random.h>
+
+#include <math.h>
+
+void *cgri_store(cgri_builder *builder, size_t bytes)
+{
+    if (cgri_charge(builder, bytes))
+        return NULL;
+    if (!builder->store)
+        builder->store = cgr_arena_new(cgr_arena_config(builder->arena), builder->error);
+    builder->stored_bytes += bytes;
+    return builder->store ? cgr_alloc_aligned(builder->store, bytes, builder->error) : NULL;
+}
+
+cgr_status cgri_store_commit(cgri_builder *builder)
+{
+    cgr_model *model = builder->model;
+    size_t count = cgr_map_size(builder->parameters);
+    if (builder->store && (cgr_map_reserve(model->parameters, count + 1, builder->error) ||
+                           cgr_arena_hold(model->arena, builder->store, builder->error)))
+        return CGR_ERROR_MEMORY;
+    for (size_t i = 0; i < count; i++) {
+        const cgri_value *value =
+            cgr_map_get(builder->parameters, cgr_map_keys(builder->parameters)[i]);
+        value->parameter->used = true;
+        if (!cgr_map_get(model->parameters, value->parameter->path))
+            cgr_map_put(model->parameters, value->parameter->path, value->parameter,
+                        builder->error);
+    }
+    model->bytes += builder->stored_bytes;
+    cgr_arena_release(builder->store);
+    return CGR_OK;
+}
+
+void cgri_store_abandon(cgri_builder *builder)
+{
+    for (const cgri_addition *addition = builder->additions; addition; addition = addition->earlier)
+        addition->parameter->packed = addition->parameter->packed->next;
+    cgr_arena_release(builder->store);
+}
+
+static double truncated_normal(uint64_t key)
+{
+    double draw = INFINITY;
+    for (uint64_t attempt = 0; fabs(draw) > 2; attempt++)
+        draw = cgr_random_normal(key, attempt);
+    return draw;
+}
+
+static double initial_value(const cgr_initializer *initializer, uint64_t key, size_t index)
+{
+    switch (initializer->fill) {
+    case CGR_FILL_UNIFORM:
+        return initializer->scale * (2 * cgr_random_uniform(key, index) - 1);
+    case CGR_FILL_TRUNCATED_NORMAL:
+        return initializer->scale * truncated_normal(cgr_random_bits(key, index));
+    case CGR_FILL_VALUES:
+        return cgr_tensor_number(initializer->values, index);
+    default:
+        return initializer->scale;
+    }
+}
+
+static cgri_parameter *initialize(cgri_builder *builder, const char *path, const cgr_shape *shape,
+                                  const cgr_initializer *given)
+{
+    cgr_initializer initializer;
+    CGRI_READ_SIZED(&initializer, given);
+    if (initializer.fill == CGR_FILL_VALUES) {
+        cgr_shape values = cgr_tensor_data(initializer.values)
+                               ? *cgr_tensor_shape(initializer.values)
+                               : (cgr_shape){.rank = CGR_MAX_RANK};
+        values.dtype = CGR_FLOAT32;
+        if (!cgr_shape_equal(&values, shape))
+            return CGR_FAIL_NULL(builder->error, CGR_ERROR_BUILD,
+                                 "%.200s must be %s for this input, but its initial values are %s",
+                                 path, cgr_shape_label(shape).text,
+                                 cgr_nest_label(initializer.values).text);
+    }
+    float *data = cgri_store(builder, cgr_shape_bytes(shape));
+    cgri_parameter parameter = {
+        .path = data ? cgr_format(builder->store, builder->error, "%s", path) : NULL,
+        .shape = *shape,
+        .data = data};
+    if (!parameter.path)
+        return NULL;
+    uint64_t key = cgr_random_key(builder->model->seed, path);
+    size_t count = cgr_shape_count(shape);
+    for (size_t i = 0; i < count; i++)
+        data[i] = (float)initial_value(&initializer, key, i);
+    return cgr_duplicate(builder->store, &parameter, 1, sizeof parameter, builder->error);
+}
+
+static cgri_value *first_use(cgri_builder *builder, const char *path, const cgr_shape *shape,
+                             const cgr_initializer *initializer)
+{
+    const cgr_model *model = builder->model;
+    cgri_parameter *parameter = cgr_map_get(model->parameters, path);
+    if (!parameter && model->weights)
+        return CGR_FAIL_NULL(builder->error, CGR_ERROR_VALUE,
+                             "%.500s lacks the parameter %.200s, %s", model->weights, path,
+                             cgr_shape_label(shape).text);
+    cgri_value *value =
+        cgri_value_shaped(builder, parameter ? &parameter->shape : shape, CGRI_PARAMETER);
+    if (!value)
+        return NULL;
+    value->parameter = parameter ? parameter : initialize(builder, path, shape, initializer);
+    if (!value->parameter || cgr_map_put(builder->parameters, path, value, builder->error))
+        return NULL;
+    value->address = value->parameter->data;
+    return value;
+}
+
+static const cgr_tensor *find_parameter(cgri_frame *frame, const char *name,
+                                        const cgr_shape *wanted, const cgr_initializer *initializer)
+{
+    cgri_builder *builder = frame->builder;
+    const cgr_component *owner = frame->component->target;
+    if (frame->call.checking)
+        return CGR_REFUSE(&frame->call,
+                          "a routing method asked for a parameter while its wiring was checked");
+    cgr_text path = {.arena = builder->arena, .error = builder->error};
+    cgr_text_format(&path, "%s%s", owner->path, owner->parent ? "/" : "");
+    cgr_text_add_key(&path, name);
+    if (!cgr_text_finish(&path))
+        return NULL;
+
+    cgr_shape shape = *wanted;
+    shape.dtype = CGR_FLOAT32;
+    shape.outer = 0;
+    const cgri_value *value = cgr_map_get(builder->parameters, path.bytes);
+    value = value ? value : first_use(builder, path.bytes, &shape, initializer);
+    if (!value || cgr_shape_equal(&value->parameter->shape, &shape))
+        return value ? value->tensor : NULL;
+    const char *file = builder->model->weights;
+    return CGR_REFUSE(&frame->call, "this input needs %.200s to be %s, but it is %s %s %.500s",
+                      path.bytes, cgr_shape_label(&shape).text,
+                      cgr_shape_label(&value->parameter->shape).text, file ? "in" : "from",
+                      file ? file : "an earlier use");
+}
+
+const cgr_tensor *cgr_parameter(cgr_call *call, const char *name, const cgr_shape *shape,
+                                const cgr_initializer *initializer)
+{
+    cgri_frame *frame = cgri_frame_of(call);
+    return cgri_outcome(frame->builder, find_parameter(frame, name, shape, initializer));
+}

@@ -1,0 +1,143 @@
+/* Giving a program its memory, and running it. */
+#include "run/session.h"
+#include "value/internal.h"
+
+#include <cgraph/random.h>
+#include <cgraph/structure.h>
+
+#include <string.h>
+
+static cgr_status bind_step(cgr_session *session, const cgri_step *step, cgri_bound *bound,
+                            cgr_error *error)
+{
+    const cgr_node *node = &step->node;
+    const void **inputs = cgr_alloc(session->arena, node->input_count, sizeof *inputs, error);
+    void **outputs = cgr_alloc(session->arena, node->output_count, sizeof *outputs, error);
+    if (!inputs || !outputs)
+        return CGR_ERROR_MEMORY;
+    for (size_t i = 0; i < node->input_count; i++)
+        inputs[i] = step->inputs[i] ? cgri_address(session, step->inputs[i]) : NULL;
+    for (size_t i = 0; i < node->output_count; i++)
+        outputs[i] = cgri_address(session, step->outputs[i]);
+    *bound = (cgri_bound){.step = {.inputs = inputs,
+                                   .outputs = outputs,
+                                   .count = cgr_shape_count(&node->outputs[0]),
+                                   .plan = step->plan,
+                                   .attributes = node->attributes,
+                                   .scratch = session->memory + session->program->block_bytes,
+                                   .node = node,
+                                   .error = &session->error},
+                          .run = step->run,
+                          .session = session};
+    return CGR_OK;
+}
+
+static const cgr_nest *bind_leaf(void *user, const cgr_path *path, const cgr_nest *const *items,
+                                 cgr_error *error)
+{
+    (void)path;
+    const cgr_session *session = user;
+    const cgr_shape *shape = cgr_tensor_shape(items[0]);
+    if (!shape)
+        return items[0];
+    return cgr_tensor_wrap(session->arena, shape,
+                           cgri_address(session, cgri_tensor_symbol(items[0])), error);
+}
+
+static const cgr_nest *bind_nest(cgr_session *session, const cgr_nest *nest, cgr_error *error)
+{
+    return cgr_nest_map(session->arena, 1, &nest, CGR_EXPAND_COMPOSITES, bind_leaf, session, error);
+}
+
+static cgr_session *instantiate(cgr_arena *arena, const cgr_program *program, cgr_error *error)
+{
+    cgr_session *session = cgr_alloc(arena, 1, sizeof *session, error);
+    if (!session || cgr_arena_hold(arena, program->arena, error))
+        return NULL;
+    session->arena = arena;
+    session->program = program;
+    session->seed = program->seed;
+    session->fresh = true;
+    session->memory =
+        cgr_alloc_aligned(arena, program->block_bytes + program->scratch_bytes, error);
+    session->steps = cgr_alloc(arena, program->steps.count, sizeof *session->steps, error);
+    if (!session->memory || !session->steps)
+        return NULL;
+    for (size_t i = 0; i < program->steps.count; i++)
+        if (bind_step(session, program->steps.items[i], &session->steps[i], error))
+            return NULL;
+    session->inputs = bind_nest(session, program->inputs, error);
+    session->outputs = bind_nest(session, program->outputs, error);
+    session->state = bind_nest(session, program->state, error);
+    return session->inputs && session->outputs && session->state ? session : NULL;
+}
+
+cgr_session *cgr_session_new(cgr_program *program, cgr_error *error)
+{
+    cgr_arena *arena = cgr_arena_new(cgr_arena_config(program->arena), error);
+    cgr_session *session = arena ? instantiate(arena, program, error) : NULL;
+    if (!session)
+        cgr_arena_release(arena);
+    return session;
+}
+
+cgr_session *cgr_session_retain(cgr_session *session)
+{
+    cgr_arena_retain(session ? session->arena : NULL);
+    return session;
+}
+
+void cgr_session_release(cgr_session *session)
+{
+    cgr_arena_release(session ? session->arena : NULL);
+}
+
+static __attribute__((cold, noinline)) cgr_status
+report(const cgr_session *session, const cgri_bound *failed, cgr_status status, cgr_error *error)
+{
+    const cgr_program *program = session->program;
+    cgr_error_set(error, status, "%s", session->error.message);
+    cgri_component_blame(program->model, program->steps.items[failed - session->steps]->component,
+                         error);
+    return status;
+}
+
+cgr_status cgri_session_steps(cgr_session *session, size_t first, size_t end, cgr_error *error)
+{
+    const cgri_bound *last = session->steps + end;
+    for (const cgri_bound *bound = session->steps + first; bound != last; bound++) {
+        cgr_status status = bound->run(&bound->step);
+        if (status)
+            return report(session, bound, status, error);
+    }
+    return CGR_OK;
+}
+
+cgr_status cgr_session_run(cgr_session *session, cgr_error *error)
+{
+    const cgr_program *program = session->program;
+    cgr_status status = cgri_session_steps(session, 0, program->steps.count, error);
+    if (status)
+        return status;
+    for (const cgri_state *state = program->states; state; state = state->next)
+        if (state->update)
+            memcpy(cgri_address(session, state->value), cgri_address(session, state->update),
+                   state->value->bytes);
+    session->runs++;
+    session->fresh = false;
+    return CGR_OK;
+}
+
+uint64_t cgr_step_key(const cgr_step *step)
+{
+    const cgri_bound *bound = (const cgri_bound *)step;
+    const cgr_session *session = bound->session;
+    uint64_t stream = session->program->steps.items[bound - session->steps]->stream;
+    return cgr_random_bits(cgr_random_bits(stream, session->seed), session->runs);
+}
+
+void cgr_session_seed(cgr_session *session, uint64_t seed)
+{
+    session->seed = seed;
+    session->runs = 0;
+}
