@@ -42,3 +42,5 @@ tools_cgraph_inspect_SOURCES = \
 tools_cgraph_inspect_CPPFLAGS = $(TOOL_CPPFLAGS)
 tools_cgraph_inspect_LDFLAGS = $(TOOL_LDFLAGS)
 tools_cgraph_inspect_LDADD = $(TOOL_LDADD)
+
+EXTRA_DIST += tools/quickstart

@@ -1,0 +1,27 @@
+TOOL_TESTS = \
+	tests/tools/inspect.sh \
+	tests/tools/install.sh \
+	tests/tools/run.sh \
+	tests/tools/state.sh \
+	tests/tools/usage.sh
+
+TESTS += $(TOOL_TESTS)
+EXTRA_DIST += $(TOOL_TESTS) tests/tools/lib.sh
+
+check_LTLIBRARIES += tests/tools/total.la
+tests_tools_total_la_SOURCES = tests/tools/total.c
+tests_tools_total_la_LDFLAGS = $(PLUGIN_LDFLAGS) -rpath '$(plugindir)'
+tests_tools_total_la_LIBADD = $(CORE)
+
+# One install, made before any test starts: installing relinks the plugins that tests are loading.
+check_DATA = tests/stage/paths
+tests/stage/paths: $(bin_PROGRAMS) $(lib_LTLIBRARIES) $(plugin_LTLIBRARIES) \
+		$(pkginclude_HEADERS) $(pkgconfig_DATA)
+	$(AM_V_GEN)rm -rf tests/stage
+	$(AM_V_at)$(MAKE) $(AM_MAKEFLAGS) -s install DESTDIR='$(abs_top_builddir)/tests/stage' \
+	    >tests/stage.log 2>&1 || { cat tests/stage.log; exit 1; }
+	$(AM_V_at)printf '%s\n' '$(bindir)' '$(libdir)' >$@
+
+CLEANFILES += tests/stage.log
+clean-local:
+	rm -rf tests/stage

@@ -1,0 +1,110 @@
+#!/bin/sh
+# cgraph-inspect on plugins, types and models.
+# shellcheck source=tests/tools/lib.sh
+. "$SOURCE_DIR/tests/tools/lib.sh"
+
+write_model() {
+    cat >model.json <<'END'
+{"input_space": {"type": "dict", "lidar": {"type": "float", "shape": [4]}, "gear": "int"},
+ "components": {"tied": {"type": "dense", "units": 5}},
+ "layers": [{"type": "select", "inputs": "lidar"},
+            {"scope": "tower", "layers": [{"type": "dense", "units": 5, "scope": "hidden"},
+                                          {"ref": "tied"}]},
+            [{"ref": "tied"}],
+            {"type": "select", "inputs": {"scores": ""}}]}
+END
+}
+
+# same_row CELL...: the table has this row.
+same_row() {
+    tr -s ' ' <stdout | grep -qxF -e "$*" || fail "no row \"$*\" in $(cat stdout)"
+}
+
+plugins_and_types_are_listed() {
+    run 0 cgraph-inspect
+    has stdout containers: layers: ops: ' stack ' ' dense '
+}
+
+a_type_shows_options_and_methods() {
+    run 0 cgraph-inspect Dense_Layer
+    has stdout units required activation 'apply(inputs) -> tensor'
+    run 0 cgraph-inspect --plugin "$BUILD_DIR/tests/tools/.libs/total.so" total
+    has stdout 'apply(amount, unused?)'
+    run 1 cgraph-inspect dence
+    has stderr '"dense"'
+}
+
+a_model_shows_shapes_and_parameters() {
+    write_model
+    run 0 cgraph-inspect model.json
+    same_row '(root)' stack '{gear: int32[B], lidar: float32[B,4]}' '{scores: float32[B,5]}' 55
+    same_row tower/hidden dense 'float32[B,4]' 'float32[B,5]' 25
+    same_row tied dense 'float32[B,5]' 'float32[B,5]' 30
+}
+
+without_a_space_only_loaded_parameters_count() {
+    echo '[{"scope": "a/b", "layers": [{"type": "dense", "units": 3}]}]' >model.json
+    run 0 cgraph-inspect model.json
+    same_row 'a~1b/dense' dense
+    feed '[[1, 2]]'
+    run 0 cgraph-run --save saved.safetensors model.json
+    run 0 cgraph-inspect saved.safetensors
+    same_row 'a~1b/dense' dense 9
+    run 0 cgraph-inspect --weights saved.safetensors model.json
+    same_row 'a~1b' stack 9
+}
+
+the_picture_follows_the_data() {
+    write_model
+    run 0 cgraph-inspect --dot model.json
+    has stdout 'label="tower (stack)"' 'hidden (dense)\n25 parameters' 'label="gear"'
+    [ "$(grep -c -e '->' stdout)" = 6 ]
+    awk -F '"' '/^ *n[0-9]+ \[/ { split($1, words, " "); name[words[1]] = $2 }
+        /->/ { split($1, words, " "); print name[words[1]] " >" $2 "> " name[words[3]] }' stdout >edges
+    has edges 'lidar > float32[B,4] > select' 'select > float32[B,4] > hidden' '> scores'
+}
+
+the_picture_shows_text_as_written() {
+    needs dot
+    printf '%s\n' '[{"type": "abs", "scope": "say \"a/b\" &lt; \\N %s\\"}]' >model.json
+    for option in --method=apply --input-space='"float"'; do
+        cgraph-inspect --dot "$option" model.json >stdin
+        run 0 dot -Tsvg
+        has stdout 'say &quot;a/b&quot; &amp;lt; \N %s\ (abs)'
+    done
+}
+
+the_schema_tells_good_specs_from_bad() {
+    /usr/bin/python3 -c 'import jsonschema' 2>/dev/null || skip 'jsonschema is not installed'
+    cgraph-inspect --schema >schema.json
+    write_model
+    /usr/bin/python3 - model.json "$SOURCE_DIR/specs/policy.json" <<'END'
+import json, sys
+from jsonschema import Draft7Validator
+
+schema = json.load(open("schema.json"))
+Draft7Validator.check_schema(schema)
+validator = Draft7Validator(schema)
+good = [None, {}, "NEGATE", ["part.json", {"type": "Dense_Layer", "units": 1, "comment": "x"}]]
+for spec in good + [json.load(open(path)) for path in sys.argv[1:]]:
+    validator.validate(spec)
+for spec in [3, "dence", {"type": "dense"}, {"type": "dense", "units": 0}, {"layres": []},
+             [{"type": "abs", "units": 1}], [{"ref": "a", "scope": "b"}], [{"plugins": []}]]:
+    assert not validator.is_valid(spec), spec
+END
+}
+
+the_reference_has_a_section_for_each_type() {
+    run 0 cgraph-inspect --markdown
+    has stdout '### dense' '### stack' '| Option | Takes | Default | Meaning |' '| required |'
+}
+
+check plugins_and_types_are_listed
+check a_type_shows_options_and_methods
+check a_model_shows_shapes_and_parameters
+check without_a_space_only_loaded_parameters_count
+check the_picture_follows_the_data
+check the_picture_shows_text_as_written
+check the_schema_tells_good_specs_from_bad
+check the_reference_has_a_section_for_each_type
+finish
