@@ -60,6 +60,7 @@ static cgr_status add_session(sessions *self, const cgr_nest *value, cgr_error *
 
 const cgr_nest *sessions_run(sessions *self, const cgr_nest *value, cgr_error *error)
 {
+    bool started = self->count > 0;
     size_t index = 0;
     while (index < self->count && !cgr_program_fits(self->items[index].program, value))
         index++;
@@ -76,6 +77,8 @@ const cgr_nest *sessions_run(sessions *self, const cgr_nest *value, cgr_error *e
     if (!failed) {
         memmove(self->items + 1, self->items, index * sizeof item);
         self->items[0] = item;
+    } else if (!started) {
+        keep_first(self, 0);
     }
     drop_large_idle(self);
     return failed ? NULL : cgr_session_outputs(item.session);
