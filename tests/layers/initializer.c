@@ -1,0 +1,69 @@
+/* Initial values, seen through dense. */
+#include "support/model.h"
+
+#include <cgraph/text.h>
+
+#include <math.h>
+
+enum {
+    INPUTS = 100,
+    UNITS = 400
+};
+
+static const cgr_tensor *initial_value(const char *options, const char *path)
+{
+    cgr_model *model = load_spec(cgr_format(arena, &error,
+                                            "{'input_space': {'type': 'float', 'shape': [%d]},"
+                                            " 'layers': [{'type': 'dense', 'units': %d, %s}]}",
+                                            INPUTS, UNITS, options));
+    assert_made(model);
+    assert_made(open_session(model, CGR_SIZED(cgr_trace, .batch = 1)));
+    return cgr_nest_get(cgr_model_parameters(model, arena, &error), path);
+}
+
+static void assert_spread(const cgr_tensor *tensor, double bound, double deviation)
+{
+    assert_made(tensor);
+    size_t count = cgr_shape_count(cgr_tensor_shape(tensor));
+    double largest = 0;
+    double squares = 0;
+    for (size_t i = 0; i < count; i++) {
+        double element = cgr_tensor_number(tensor, i);
+        largest = fmax(largest, fabs(element));
+        squares += element * element;
+    }
+    ck_assert_double_le(largest, bound * 1.000001);
+    ck_assert_double_eq_tol(sqrt(squares / (double)count), deviation, deviation / 10 + 1e-12);
+}
+
+TEST(the_defaults_are_glorot_and_zeros)
+{
+    double bound = sqrt(6.0 / (INPUTS + UNITS));
+    assert_spread(initial_value("'weights_spec': null", "dense/kernel"), bound, bound / sqrt(3));
+    assert_spread(initial_value("'weights_spec': false", "dense/kernel"), bound, bound / sqrt(3));
+    assert_spread(initial_value("'biases_spec': null", "dense/bias"), 0, 0);
+}
+
+/* Cutting at two deviations leaves 0.88 of the deviation. */
+TEST(a_truncated_normal_scales_with_the_first_size)
+{
+    assert_spread(initial_value("'weights_spec': 'truncated_normal'", "dense/kernel"), 0.2, 0.088);
+    assert_spread(initial_value("'biases_spec': 'truncated_normal'", "dense/bias"), 0.1, 0.044);
+}
+
+TEST(false_leaves_the_bias_out_and_zero_does_not)
+{
+    ck_assert_ptr_null(initial_value("'biases_spec': false", "dense/bias"));
+    assert_spread(initial_value("'biases_spec': 0", "dense/bias"), 0, 0);
+}
+
+static const char *const bad_weights[] = {
+    "true", "'xavier'", "{}", "1e300", "[]", "[1, 2]", "[[1, 2, 3]]", "[[1, 2], [3]]", "[['a', 1]]",
+};
+
+PROPERTY(bad_values_are_refused_at_load, CGR_COUNT(bad_weights))
+{
+    const char *spec = cgr_format(
+        arena, &error, "[{'type': 'dense', 'units': 2, 'weights_spec': %s}]", bad_weights[seed]);
+    assert_refused(spec, NULL, "#/0/weights_spec");
+}
