@@ -4,7 +4,7 @@ AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/core/include
 AM_CFLAGS = -std=c11 -fvisibility=hidden $(WARNINGS)
 
 CORE = core/libcgraph-core.la
-PLUGIN_LDFLAGS = -module -avoid-version
+PLUGIN_LINK = -module -avoid-version
 
 bin_PROGRAMS =
 noinst_LTLIBRARIES =

@@ -20,7 +20,10 @@ AM_TESTS_ENVIRONMENT = \
 
 include tests/base/Makefile.am
 include tests/value/Makefile.am
+include tests/plugin/Makefile.am
 include tests/model/Makefile.am
+include tests/build/Makefile.am
+include tests/run/Makefile.am
 include tests/ops/Makefile.am
 include tests/layers/Makefile.am
 include tests/containers/Makefile.am

@@ -2,7 +2,7 @@ TOOL_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/tools
 TOOL_LDADD = tools/libcommon.la $(CORE) -lm
 
 # The library is sought relative to the command first, so an install can be moved.
-TOOL_LDFLAGS = -Wl,-rpath,'$$ORIGIN'/"$$(realpath -ms --relative-to='$(bindir)' '$(libdir)')"
+TOOL_LINK = -Wl,-rpath,'$$ORIGIN'/"$$(realpath -ms --relative-to='$(bindir)' '$(libdir)')"
 
 noinst_LTLIBRARIES += tools/libcommon.la
 tools_libcommon_la_SOURCES = \
@@ -24,7 +24,7 @@ tools_cgraph_run_SOURCES = \
 	tools/run/sessions.c \
 	tools/run/sessions.h
 tools_cgraph_run_CPPFLAGS = $(TOOL_CPPFLAGS)
-tools_cgraph_run_LDFLAGS = $(TOOL_LDFLAGS)
+tools_cgraph_run_LDFLAGS = $(TOOL_LINK)
 tools_cgraph_run_LDADD = $(TOOL_LDADD)
 
 bin_PROGRAMS += tools/cgraph-inspect
@@ -40,7 +40,7 @@ tools_cgraph_inspect_SOURCES = \
 	tools/inspect/survey.h \
 	tools/inspect/table.c
 tools_cgraph_inspect_CPPFLAGS = $(TOOL_CPPFLAGS)
-tools_cgraph_inspect_LDFLAGS = $(TOOL_LDFLAGS)
+tools_cgraph_inspect_LDFLAGS = $(TOOL_LINK)
 tools_cgraph_inspect_LDADD = $(TOOL_LDADD)
 
 EXTRA_DIST += tools/quickstart

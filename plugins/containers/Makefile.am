@@ -13,5 +13,5 @@ plugins_containers_la_SOURCES = \
 	plugins/containers/select.c \
 	plugins/containers/splitter.c \
 	plugins/containers/stack.c
-plugins_containers_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+plugins_containers_la_LDFLAGS = $(PLUGIN_LINK)
 plugins_containers_la_LIBADD = $(CORE)

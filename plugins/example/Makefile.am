@@ -2,11 +2,11 @@
 check_LTLIBRARIES += plugins/example/cube.la plugins/example/blocks.la
 
 plugins_example_cube_la_SOURCES = plugins/example/cube.c
-plugins_example_cube_la_LDFLAGS = $(PLUGIN_LDFLAGS) -rpath '$(plugindir)'
+plugins_example_cube_la_LDFLAGS = $(PLUGIN_LINK) -rpath '$(plugindir)'
 plugins_example_cube_la_LIBADD = $(CORE)
 
 plugins_example_blocks_la_SOURCES = plugins/example/blocks.c
-plugins_example_blocks_la_LDFLAGS = $(PLUGIN_LDFLAGS) -rpath '$(plugindir)'
+plugins_example_blocks_la_LDFLAGS = $(PLUGIN_LINK) -rpath '$(plugindir)'
 plugins_example_blocks_la_LIBADD = $(CORE)
 
 check_PROGRAMS += plugins/example/host

@@ -15,5 +15,5 @@ plugins_layers_la_SOURCES = \
 	plugins/layers/nn-layer.c \
 	plugins/layers/plugin.c \
 	plugins/layers/scores.c
-plugins_layers_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+plugins_layers_la_LDFLAGS = $(PLUGIN_LINK)
 plugins_layers_la_LIBADD = $(CORE) -lm

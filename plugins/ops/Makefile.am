@@ -13,7 +13,7 @@ plugins_ops_la_SOURCES = \
 	plugins/ops/unary.c \
 	plugins/ops/walk.c \
 	plugins/ops/walk.h
-plugins_ops_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+plugins_ops_la_LDFLAGS = $(PLUGIN_LINK)
 plugins_ops_la_LIBADD = $(KERNELS) $(CORE) -lm
 
 # vector.c is built once for each instruction set. ISO C mode would forbid fused multiply-adds.

@@ -82,7 +82,6 @@ static const cgr_nest *run_value(cgr_session *session, const cgr_nest *value)
 static const cgr_nest *as_slot(void *user, const cgr_path *path, const cgr_nest *const *items,
                                cgr_error *failure)
 {
-    (void)user, (void)path;
     const cgr_shape *shape =
         cgr_tensor_shape(cgr_nest_at(user, cgr_path_text(arena, path, failure), failure));
     return shape ? cgr_tensor_convert(arena, items[0], shape->dtype, failure) : items[0];

@@ -10,7 +10,7 @@ EXTRA_DIST += $(TOOL_TESTS) tests/tools/lib.sh
 
 check_LTLIBRARIES += tests/tools/total.la
 tests_tools_total_la_SOURCES = tests/tools/total.c
-tests_tools_total_la_LDFLAGS = $(PLUGIN_LDFLAGS) -rpath '$(plugindir)'
+tests_tools_total_la_LDFLAGS = $(PLUGIN_LINK) -rpath '$(plugindir)'
 tests_tools_total_la_LIBADD = $(CORE)
 
 # One install, made before any test starts: installing relinks the plugins that tests are loading.

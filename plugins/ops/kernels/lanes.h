@@ -31,7 +31,9 @@
 /* Together these make templates: loops over constant arguments vanish, and arrays of vectors
  * become registers. */
 #define INLINE static inline __attribute__((always_inline))
-#ifdef __clang__
+#if defined __SANITIZE_ADDRESS__ /* with a check on every access, it would take minutes to build */
+#define UNROLLED
+#elif defined __clang__
 #define UNROLLED _Pragma("clang loop unroll(full)")
 #else
 #define UNROLLED _Pragma("GCC unroll 16")

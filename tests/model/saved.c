@@ -1,0 +1,119 @@
+#include "support/model.h"
+
+#include <cgraph/plugin.h>
+
+#include <unistd.h>
+
+#define LINE "[{'type': 'dense', 'units': 1, 'weights_spec': 2, 'scope': 'line'}]"
+
+static void release(void *model)
+{
+    cgr_model_release(model);
+}
+
+static cgr_model *reloaded(cgr_model *model)
+{
+    assert_made(model);
+    assert_ok(cgr_model_save(model, scratch_path("m.safetensors"), &error));
+    model = cgr_model_load(test_registry(), scratch_path("m.safetensors"), &error);
+    assert_made(model);
+    assert_ok(cgr_arena_defer(arena, release, model, &error));
+    return model;
+}
+
+static const cgr_nest *parameters(const char *json)
+{
+    return cgr_space_read(arena, NULL, parsed(json), &error);
+}
+
+TEST(a_saved_model_needs_no_included_file)
+{
+    const char *part =
+        scratch_file("part.json", quoted("{'components': {'d': {'type': 'dense', 'units': 2}}, "
+                                         "'layers': [{'ref': 'd'}, {'ref': 'd'}]}"));
+    cgr_model *model = load_spec(cgr_format(arena, &error, "['%s', '%s']", part, part));
+    const cgr_nest *result = run_method(model, NULL, "[[1, 2]]");
+    ck_assert_int_eq(unlink(part), 0);
+    model = reloaded(reloaded(model));
+    assert_close(run_method(model, NULL, "[[1, 2]]"), result);
+    assert_made(cgr_nest_get(cgr_model_parameters(model, arena, &error), "stack-1/d/kernel"));
+}
+
+TEST(a_replaced_space_is_saved)
+{
+    static const char *const specs[] = {"'identity'", "['identity']", "null",
+                                        "{'input_space': 'float'}",
+                                        "{'api_methods': [{'api': 'm', 'input_space': 'float'}]}"};
+    for (size_t i = 0; i < CGR_COUNT(specs); i++) {
+        cgr_model *model = load_spec(specs[i]);
+        assert_ok(cgr_model_set_space(model, NULL, parsed("'int'"), &error));
+        assert_value(run_method(reloaded(model), NULL, "[3]"),
+                     "{'$tensor': {'dtype': 'int32', 'shape': [1], 'data': [3]}}");
+    }
+}
+
+TEST(a_saved_model_never_makes_a_parameter_up)
+{
+    ck_assert_ptr_null(run_method(reloaded(load_spec(LINE)), NULL, "[[1]]"));
+    assert_says("m.safetensors", "line/kernel");
+}
+
+TEST(programs_see_new_parameters_and_a_failed_write_changes_none)
+{
+    cgr_model *model = load_spec(LINE);
+    cgr_session *session = open_session(model, CGR_SIZED(cgr_trace, .input = parameters("[[0]]")));
+    assert_value(run_session(session, "[[3]]"), "[[6]]");
+    ck_assert(cgr_model_set_parameters(
+        model, parameters("{'line/bias': [9], 'line/kernel': [[1, 2]]}"), &error));
+    assert_says("line/kernel", "[1,1]", "[1,2]");
+    assert_value(run_session(session, "[[3]]"), "[[6]]");
+    assert_ok(cgr_model_set_parameters(
+        model, parameters("{'line/bias': [1], 'line/kernel': [[5]]}"), &error));
+    assert_value(run_session(session, "[[3]]"), "[[16]]");
+}
+
+TEST(a_failed_build_leaves_no_parameter)
+{
+    cgr_model *model = load_spec("[{'type': 'dense', 'units': 2}, 'argmax', 'softmax']");
+    ck_assert_ptr_null(run_method(model, NULL, "[[1, 2, 3]]"));
+    ck_assert_str_eq(printed(cgr_model_parameters(model, arena, &error), 0), "{}");
+}
+
+static cgr_status read_digits(cgr_load *load)
+{
+    cgr_string content[2];
+    const cgr_nest *file = cgr_nest_get(load->options, "file");
+    if (cgr_load_file(load, file, NULL, &content[0]))
+        return load->error->status;
+    const char *sibling =
+        cgr_format(load->arena, load->error, "%.*s", (int)content[0].size, content[0].bytes);
+    if (cgr_load_file(load, file, sibling, &content[1]))
+        return load->error->status;
+    load->instance = content[1].bytes;
+    return CGR_OK;
+}
+
+static const cgr_nest *give_digit(cgr_call *call)
+{
+    return cgr_scalar(call, (float)(*(const char *)call->instance - '0'));
+}
+
+static const cgr_type digit_type =
+    CGR_TYPE("digit", .create = read_digits, .file_ending = ".digit",
+             .options = CGR_OPTIONS(CGR_OPTION("file", CGR_OPTION_TEXT, CGR_REQUIRED, "")),
+             .methods = CGR_METHODS(CGR_METHOD("apply", .call = give_digit)));
+CGR_PLUGIN(digit, .types = CGR_TYPES(&digit_type));
+
+TEST(imported_files_are_embedded_and_stay_in_their_folder)
+{
+    assert_ok(cgr_registry_add(test_registry(), &cgr_plugin_descriptor, &error));
+    const char *data = scratch_file("data", "7");
+    const char *spec = cgr_format(arena, &error, "'%s'", scratch_file("a.digit", "data"));
+    cgr_model *model = load_spec(spec);
+    assert_ok(cgr_model_set_space(model, NULL, parsed("'float'"), &error));
+    ck_assert_int_eq(unlink(data), 0);
+    assert_value(run_method(reloaded(reloaded(model)), NULL, "0"), "7");
+
+    ck_assert_int_eq(symlink(SOURCE_DIR "/configure.ac", data), 0);
+    assert_refused(spec, NULL, "outside the model's folder");
+}
