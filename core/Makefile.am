@@ -26,11 +26,13 @@ pkginclude_HEADERS = \
 	core/include/cgraph/registry.h \
 	core/include/cgraph/session.h \
 	core/include/cgraph/shape.h \
+	core/include/cgraph/source.h \
 	core/include/cgraph/space.h \
 	core/include/cgraph/structure.h \
 	core/include/cgraph/tensor.h \
 	core/include/cgraph/tensorfile.h \
-	core/include/cgraph/text.h
+	core/include/cgraph/text.h \
+	core/include/cgraph/trainer.h
 
 core_libcgraph_core_la_SOURCES =
 core_libcgraph_core_la_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/core $(JANSSON_CFLAGS)

@@ -6,8 +6,9 @@
 /* Box and Muller's transform. */
 double cgr_random_normal(uint64_t key, uint64_t index)
 {
-    double radius = sqrt(-2 * log(cgr_random_uniform(key, 2 * index)));
-    return radius * cos(2 * M_PI * cgr_random_uniform(key, 2 * index + 1));
+    uint64_t own = cgr_random_bits(key, index);
+    double radius = sqrt(-2 * log(cgr_random_uniform(own, 0)));
+    return radius * cos(2 * M_PI * cgr_random_uniform(own, 1));
 }
 
 /* FNV-1a over the name, from a start that the seed decides, and mixed once more. */

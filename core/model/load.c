@@ -186,6 +186,11 @@ static cgr_status fill_typed(cgri_loader *loader, cgr_component *component,
     component->methods = load.methods ? load.methods : type->methods;
     if (!component->methods[0])
         return CGR_FAIL(loader->error, CGR_ERROR_SPEC, "this %s has no method", type->name);
+    for (const cgr_method *const *method = component->methods; *method; method++)
+        if (!(*method)->call && !(*method)->each)
+            return CGR_FAIL(loader->error, CGR_ERROR_PLUGIN,
+                            "method %.80s of this %s has no `call` or `each`", (*method)->name,
+                            type->name);
     component->scope = component->scope ? component->scope : type->name;
     component->target = component;
     return CGR_OK;

@@ -71,7 +71,7 @@ const cgr_method *cgri_method_copy(cgr_arena *arena, const cgr_method *method, c
     method = widen(arena, method, sizeof *method, error);
     if (!method)
         return NULL;
-    if (!method->name || !method->call == !method->each)
+    if (!method->name || (method->call && method->each))
         return flawed("method", method->name, "needs a name and one of `call` and `each`", error);
     if (method->each && method->parameters)
         return flawed("method", method->name, "cannot have parameters beside `each`", error);
@@ -98,6 +98,9 @@ static const void *copy_type(cgr_arena *arena, const void *descriptor, cgr_error
         cgr_error_prefix(error, "type %.80s: ", type->name);
         return NULL;
     }
+    for (const cgr_method *const *method = type->methods; *method && !type->create; method++)
+        if (!(*method)->call && !(*method)->each)
+            return flawed("type", type->name, "has a method without `call` or `each`", error);
     if (type->implicit && !type->options[0])
         return flawed("type", type->name, "is implicit, but has no option for a list", error);
     return type;

@@ -66,6 +66,7 @@ cgr_status cgr_json_blame(const cgr_nest *node, cgr_error *error)
         return error->status;
     const cgri_origin *origin = origin_above(node);
     bool root = is_topmost(node) && !*origin->pointer;
+    error->located = true;
     cgr_error_prefix(error, ": ");
     for (; !is_topmost(node); node = node->parent) {
         cgr_path step = cgri_step(NULL, node->parent, node->index);

@@ -92,6 +92,7 @@ static void fail_syntax(const json_error_t *fault, cgri_position start, const cg
         cgr_error_set(error, CGR_ERROR_MEMORY, "out of memory");
     else
         cgr_error_set(error, CGR_ERROR_FORMAT, "%s", fault->text);
+    error->located = true;
     size_t lines = fault->line > 1 ? (size_t)fault->line - 1 : 0;
     size_t column = fault->column > 0 ? (size_t)fault->column : 0;
     cgr_error_prefix(error, "%s:%zu:%zu: ", start.file, start.line + lines,

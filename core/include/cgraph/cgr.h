@@ -5,7 +5,9 @@
 #include <cgraph/convert.h>
 #include <cgraph/json.h>
 #include <cgraph/session.h>
+#include <cgraph/source.h>
 #include <cgraph/structure.h>
 #include <cgraph/tensorfile.h>
+#include <cgraph/trainer.h>
 
 #endif

@@ -26,7 +26,8 @@ typedef struct cgr_type {
     /* In the order that "_args" fills them, unless one of them has that name. */
     const cgr_option *const *options;
 
-    /* The first is the default. Methods that `create` adds replace them all. */
+    /* The first is the default. Methods that `create` adds replace them all; these then only
+     * describe the type, and need no `call`. */
     const cgr_method *const *methods;
 
     /* Optional: further checks, children, methods. */

@@ -4,6 +4,7 @@
 
 #include <cgraph/component.h>
 #include <cgraph/op.h>
+#include <cgraph/source.h>
 
 CGR_BEGIN_DECLS
 
@@ -15,6 +16,7 @@ typedef struct cgr_plugin {
     const char *help;
     const cgr_type *const *types;
     const cgr_op *const *ops;
+    const cgr_source_type *const *sources;
 } cgr_plugin;
 
 /* With CGR_LINKED_PLUGIN defined, the descriptor of plugin NAME is cgr_plugin_NAME, so a host can

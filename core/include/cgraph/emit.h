@@ -67,7 +67,12 @@ CGR_API const cgr_tensor *cgr_parameter(cgr_call *call, const char *name, const 
 CGR_API const cgr_tensor *cgr_state(cgr_call *call, const char *name, const cgr_shape *shape,
                                     size_t batch_axis);
 
-/* Makes `next` the state of the following run, provided that this run succeeds. */
+/* In an optimizer's method: a float32 tensor shaped like the weights, which the trainer keeps for
+ * each parameter and saves in checkpoints. Its elements start as `initial`. */
+CGR_API const cgr_tensor *cgr_optimizer_state(cgr_call *call, const char *name, float initial);
+
+/* Makes `next` the state, of either kind, for the following run, provided that this one succeeds.
+ */
 CGR_API cgr_status cgr_state_update(cgr_call *call, const cgr_tensor *state,
                                     const cgr_tensor *next);
 

@@ -33,7 +33,8 @@ typedef struct cgr_step {
 
 typedef cgr_status cgr_run(const cgr_step *step);
 
-/* For CGR_OP_RANDOM: a key that depends on the session's seed, the place of use and the run. */
+/* For CGR_OP_RANDOM: a key that depends on the session's seed, the place of use and the run. Draw
+ * at the index of the first output's element, and a batch divided among processes draws as one. */
 CGR_API uint64_t cgr_step_key(const cgr_step *step);
 
 /* Lent to `prepare`, once for each step of a program. */
@@ -77,7 +78,8 @@ typedef struct cgr_backward {
 enum cgr_op_flags {
     CGR_OP_FLOAT = 1 << 0,    /* every input must be float32; implied if there is no `infer` */
     CGR_OP_IN_PLACE = 1 << 1, /* the first output may be the first input's buffer, if as large */
-    CGR_OP_RANDOM = 1 << 2    /* uses cgr_step_key, so it never runs early */
+    CGR_OP_RANDOM = 1 << 2,   /* uses cgr_step_key, so it never runs early */
+    CGR_OP_UPDATE = 1 << 3    /* each output may be the buffer of the input at its index */
 };
 
 typedef struct cgr_op {
