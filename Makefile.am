@@ -12,6 +12,7 @@ plugin_LTLIBRARIES =
 check_PROGRAMS =
 check_LTLIBRARIES =
 TESTS =
+BUILT_SOURCES =
 CLEANFILES =
 EXTRA_DIST = autogen.sh
 
@@ -19,8 +20,13 @@ include core/Makefile.am
 include plugins/ops/Makefile.am
 include plugins/layers/Makefile.am
 include plugins/containers/Makefile.am
+include plugins/train/Makefile.am
+include plugins/data/Makefile.am
+include plugins/onnx/Makefile.am
 include plugins/example/Makefile.am
 include tools/Makefile.am
+include tools/data/Makefile.am
+include tools/train/Makefile.am
 include specs/Makefile.am
 include docs/Makefile.am
 include tests/Makefile.am

@@ -16,6 +16,29 @@ AC_SEARCH_LIBS([pthread_mutex_init], [pthread])
 PKG_CHECK_MODULES([JANSSON], [jansson >= 2.14])
 PKG_CHECK_MODULES([CHECK], [check >= 0.13], [have_check=yes], [have_check=no])
 
+# OPTIONAL_PART(NAME, VARIABLE, HELP, TEST): built if TEST leaves `found` as yes. Only asking for a
+# part by --with-NAME makes its absence an error.
+AC_DEFUN([OPTIONAL_PART],
+  [AC_ARG_WITH([$1], [AS_HELP_STRING([--without-$1], [leave out $3])])
+   found=no
+   AS_IF([test "$with_$1" != no], [found=yes; $4])
+   AS_IF([test "$with_$1" = yes && test "$found" = no],
+     [AC_MSG_ERROR([--with-$1 was given, but what it needs is missing: see above])])
+   with_$1=$found
+   AM_CONDITIONAL([$2], [test "$found" = yes])])
+
+AC_CHECK_PROGS([PROTOC_C], [protoc-c])
+PKG_CHECK_MODULES([PROTOBUF_C], [libprotobuf-c >= 1.3], [], [PROTOC_C=])
+
+OPTIONAL_PART([data], [WITH_DATA], [the data sources (zlib, ISA-L, protobuf-c, libcsv)],
+  [test -n "$PROTOC_C" || found=no
+   PKG_CHECK_MODULES([DATA], [zlib libisal], [], [found=no])
+   AC_CHECK_LIB([csv], [csv_init], [DATA_LIBS="$DATA_LIBS -lcsv"], [found=no])])
+OPTIONAL_PART([onnx], [WITH_ONNX], [the ONNX importer (protobuf-c)],
+  [test -n "$PROTOC_C" || found=no])
+OPTIONAL_PART([mpi], [WITH_MPI], [training on several machines (Open MPI)],
+  [PKG_CHECK_MODULES([MPI], [ompi-c], [], [found=no])])
+
 AC_ARG_ENABLE([werror],
   [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
 WARNINGS="-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wundef -Wvla \
@@ -29,5 +52,6 @@ AC_SUBST([plugindir], ['${libdir}/cgraph'])
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
 
+AC_MSG_NOTICE([optional parts: data $with_data, onnx $with_onnx, mpi $with_mpi])
 AS_IF([test "$have_check" = no],
   [AC_MSG_WARN([Check was not found, so "make check" will not build])])

@@ -46,6 +46,8 @@ include core/plugin/Makefile.am
 include core/model/Makefile.am
 include core/build/Makefile.am
 include core/run/Makefile.am
+include core/source/Makefile.am
+include core/train/Makefile.am
 
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = cgraph-core.pc

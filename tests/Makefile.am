@@ -1,5 +1,5 @@
 # One Check program per folder. CK_RUN_SUITE=FILE (without .c) runs the tests of one file.
-TEST_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/tests $(CHECK_CFLAGS) \
+TEST_CPPFLAGS = $(AM_CPPFLAGS) -DCGR_LINKED_PLUGIN -I$(srcdir)/tests $(CHECK_CFLAGS) \
 	-DSOURCE_DIR='"$(abs_top_srcdir)"' -DBUILD_DIR='"$(abs_top_builddir)"'
 TEST_CFLAGS = -std=c11 -Wall -Wextra -Wshadow
 TEST_LDADD = tests/libsupport.la $(CORE) $(CHECK_LIBS) -lm
@@ -27,6 +27,11 @@ include tests/run/Makefile.am
 include tests/ops/Makefile.am
 include tests/layers/Makefile.am
 include tests/containers/Makefile.am
+include tests/ops/networks/Makefile.am
+include tests/source/Makefile.am
+include tests/trainer/Makefile.am
+include tests/train/Makefile.am
+include tests/onnx/Makefile.am
 include tests/example/Makefile.am
 include tests/tools/Makefile.am
 include tests/docs/Makefile.am

@@ -84,11 +84,12 @@ static cgr_status enter(cgri_frame *frame, const char *name)
     return CGR_OK;
 }
 
-/* A container that passes on its child's result is not the giver. */
+/* A container that passes on a result, its child's or its own input, is not the giver. */
 static void note_giver(const cgri_frame *frame, const cgr_nest *result)
 {
     cgri_giver *giver = &frame->builder->giver;
-    if (!frame->delegated || result != giver->result)
+    bool container = frame->delegated || frame->component->target->type->implicit;
+    if (!container || result != giver->result)
         *giver = (cgri_giver){result, frame->component, frame->method};
 }
 

@@ -100,7 +100,9 @@ static const void *copy_type(cgr_arena *arena, const void *descriptor, cgr_error
     }
     for (const cgr_method *const *method = type->methods; *method && !type->create; method++)
         if (!(*method)->call && !(*method)->each)
-            return flawed("type", type->name, "has a method without `call` or `each`", error);
+            return CGR_FAIL_NULL(error, CGR_ERROR_PLUGIN,
+                                 "type %.80s: method %.80s has no `call` or `each`", type->name,
+                                 (*method)->name);
     if (type->implicit && !type->options[0])
         return flawed("type", type->name, "is implicit, but has no option for a list", error);
     return type;

@@ -6,7 +6,6 @@ plugins_ops_la_SOURCES = \
 	plugins/ops/common.c \
 	plugins/ops/common.h \
 	plugins/ops/concat.c \
-	plugins/ops/dense.c \
 	plugins/ops/number.h \
 	plugins/ops/plugin.c \
 	plugins/ops/softmax.c \
@@ -44,3 +43,5 @@ plugins_ops_libavx2_la_CFLAGS = $(KERNEL_CFLAGS) -DVARIANT=avx2 -mavx2 -mfma
 plugins_ops_libavx512_la_SOURCES = plugins/ops/kernels/vector.c
 plugins_ops_libavx512_la_CFLAGS = $(KERNEL_CFLAGS) -DVARIANT=avx512 -mavx512f -mfma
 endif
+
+include plugins/ops/networks/Makefile.am

@@ -8,7 +8,7 @@
 
 extern const cgr_op cast_op, negate_op, abs_op, affine_op, clip_op, activation_op;
 extern const cgr_op add_op, subtract_op, multiply_op, divide_op;
-extern const cgr_op concat_op, softmax_op, argmax_op, dense_op;
+extern const cgr_op concat_op, softmax_op, argmax_op;
 
 /* Fails an `infer`. */
 #define REFUSE(error, ...) CGR_FAIL(error, CGR_ERROR_BUILD, __VA_ARGS__)

@@ -44,7 +44,7 @@ CGR_PLUGIN(probes, .types = CGR_TYPES(&show_type, &pair_type, &both_type));
 
 static void add_probes(void)
 {
-    assert_ok(cgr_registry_add(test_registry(), &cgr_plugin_descriptor, &error));
+    assert_ok(cgr_registry_add(test_registry(), &cgr_plugin_probes, &error));
 }
 
 TEST(a_value_is_spread_over_parameters)

@@ -45,7 +45,7 @@ CGR_PLUGIN(web, .types = CGR_TYPES(&web_type));
 
 PROPERTY(the_passes_change_no_result, 60)
 {
-    assert_ok(cgr_registry_add(test_registry(), &cgr_plugin_descriptor, &error));
+    assert_ok(cgr_registry_add(test_registry(), &cgr_plugin_web, &error));
     cgr_model *model =
         load_spec(cgr_format(arena, &error, "{'type': 'web', 'seed': %d}", (int)seed));
     const cgr_tensor *input = cgr_tensor_new(arena, &CGR_SHAPE(SIDE, SIDE), NULL, &error);

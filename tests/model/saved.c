@@ -106,7 +106,7 @@ CGR_PLUGIN(digit, .types = CGR_TYPES(&digit_type));
 
 TEST(imported_files_are_embedded_and_stay_in_their_folder)
 {
-    assert_ok(cgr_registry_add(test_registry(), &cgr_plugin_descriptor, &error));
+    assert_ok(cgr_registry_add(test_registry(), &cgr_plugin_digit, &error));
     const char *data = scratch_file("data", "7");
     const char *spec = cgr_format(arena, &error, "'%s'", scratch_file("a.digit", "data"));
     cgr_model *model = load_spec(spec);

@@ -5,7 +5,6 @@ tests_check_ops_SOURCES = \
 	tests/ops/arithmetic.c \
 	tests/ops/cast.c \
 	tests/ops/concat.c \
-	tests/ops/dense.c \
 	tests/ops/plugin.c \
 	tests/ops/softmax.c \
 	tests/ops/step.c \

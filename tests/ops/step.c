@@ -81,7 +81,7 @@ const cgr_nest *step_inputs(const char *use)
 const cgr_tensor *run_step(const char *op, const char *use, bool reference)
 {
     if (!cgr_registry_type(test_registry(), "step", &error))
-        assert_ok(cgr_registry_add(test_registry(), &CGR_PLUGIN_SYMBOL(step), &error));
+        assert_ok(cgr_registry_add(test_registry(), &cgr_plugin_step, &error));
     current_op = op;
     current_use = read_use(use);
 

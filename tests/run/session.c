@@ -30,7 +30,7 @@ CGR_PLUGIN(probes, .types = CGR_TYPES(&total_type, &noise_type), .ops = CGR_OPS(
 
 static cgr_session *session_for(const char *spec, const char *input)
 {
-    assert_ok(cgr_registry_add(test_registry(), &cgr_plugin_descriptor, &error));
+    assert_ok(cgr_registry_add(test_registry(), &cgr_plugin_probes, &error));
     const cgr_nest *value = cgr_space_read(arena, NULL, parsed(input), &error);
     cgr_session *session = open_session(load_spec(spec), CGR_SIZED(cgr_trace, .input = value));
     assert_made(session);

@@ -1,5 +1,5 @@
 /* dense. */
-#include "step.h"
+#include "ops/step.h"
 
 #define OPERANDS "{'data': [[1, 2], [3, 4]], 'outer': 1}, {'data': [[5, 6, 1], [7, 8, -1]]}"
 

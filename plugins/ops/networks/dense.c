@@ -1,5 +1,5 @@
 /* The op dense: one matrix product, with its bias and activation. */
-#include "common.h"
+#include "networks.h"
 
 enum {
     X,

@@ -1,0 +1,3 @@
+plugins_ops_la_SOURCES += \
+	plugins/ops/networks/dense.c \
+	plugins/ops/networks/networks.h

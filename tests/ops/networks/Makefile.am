@@ -1,0 +1,2 @@
+tests_check_ops_SOURCES += \
+	tests/ops/networks/dense.c
