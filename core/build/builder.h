@@ -20,9 +20,13 @@ typedef struct cgri_value {
     cgri_origin origin;
     size_t bytes;
     struct cgri_value *storage; /* whose memory it uses: itself, unless it is a view */
-    void *address;              /* of a constant or a parameter */
+    void *address;              /* unless it lies in a session's memory */
     cgri_parameter *parameter;
     struct cgri_state *state;
+
+    /* The gradient pass. */
+    bool varies; /* with a trainable parameter */
+    const cgr_tensor *gradient;
 
     /* The memory plan. */
     bool needed;
@@ -78,12 +82,20 @@ typedef struct cgri_giver {
     const cgr_method *method;
 } cgri_giver;
 
+/* Where the tensors live whose paths start with "$": they are a trainer's, not the model's. */
+typedef struct cgri_annex {
+    cgr_arena *arena;
+    cgr_map *parameters; /* one that is not `used` is left from a build that failed */
+} cgri_annex;
+
 typedef struct cgri_builder {
     cgr_model *model;
     cgr_arena *arena; /* becomes the program's */
     cgr_error *error;
     cgr_trace trace;
     bool training;
+    const cgri_annex *annex;
+    struct cgri_update *update; /* while an optimizer is called */
 
     /* Set while wiring is checked: by index, which components have been called. */
     bool *checked;
@@ -116,6 +128,7 @@ typedef struct cgri_frame {
     const cgr_method *method;
     const char *place; /* once someone has asked */
     bool delegated;
+    const cgri_step *forward; /* in a call of an op's `gradient`, which has no method */
 } cgri_frame;
 
 static inline cgri_frame *cgri_frame_of(cgr_call *call)
@@ -170,6 +183,10 @@ cgr_status cgri_charge(cgri_builder *builder, size_t bytes);
 /* Notes that a request of a method failed, and passes its result on. */
 const cgr_nest *cgri_outcome(cgri_builder *builder, const cgr_nest *result);
 
+/* emit.c: cgr_emit, for an op that may be in no registry. */
+const cgr_nest *cgri_emit(cgri_frame *frame, const cgr_op *op, cgr_inputs inputs,
+                          cgr_attributes attributes);
+
 /* step.c */
 cgr_status cgri_steps_add(cgri_builder *builder, cgri_steps *steps, cgri_step *step);
 
@@ -188,6 +205,10 @@ cgr_status cgri_fold(cgri_builder *builder, cgri_step *step);
 
 /* store.c: memory that will be the model's. */
 void *cgri_store(cgri_builder *builder, size_t bytes);
+
+/* The parameter at a path that lives as long as the build, made if there is none yet. */
+cgri_value *cgri_parameter_value(cgri_builder *builder, const char *path, const cgr_shape *shape,
+                                 const cgr_initializer *initializer);
 
 /* Hands the model all that the build made for it, or takes all back. */
 cgr_status cgri_store_commit(cgri_builder *builder);

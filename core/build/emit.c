@@ -100,6 +100,10 @@ static cgr_status make_outputs(cgri_builder *builder, cgri_step *step, bool cons
 
 static cgr_status choose_stream(cgri_frame *frame, cgri_step *step)
 {
+    if (frame->forward) {
+        step->stream = frame->forward->stream;
+        return CGR_OK;
+    }
     size_t earlier = cgri_count_use(frame, "$random");
     if (earlier == SIZE_MAX)
         return CGR_ERROR_MEMORY;
@@ -128,17 +132,10 @@ static cgr_status append(cgri_frame *frame, cgri_step *step)
                              : builder->error->status;
 }
 
-static const cgr_nest *emit(cgri_frame *frame, const char *name, cgr_inputs inputs,
-                            cgr_attributes attributes)
+const cgr_nest *cgri_emit(cgri_frame *frame, const cgr_op *op, cgr_inputs inputs,
+                          cgr_attributes attributes)
 {
     cgri_builder *builder = frame->builder;
-    for (size_t i = 0; i < inputs.count; i++)
-        if (!inputs.items[i])
-            return NULL;
-    if (frame->call.checking)
-        return CGR_REFUSE(&frame->call, "a routing method emitted %s while its wiring was checked",
-                          name);
-    const cgr_op *op = cgr_registry_op(builder->model->registry, name, builder->error);
     cgri_step *step = op ? cgr_alloc(builder->arena, 1, sizeof *step, builder->error) : NULL;
     if (!step)
         return NULL;
@@ -153,6 +150,19 @@ static const cgr_nest *emit(cgri_frame *frame, const char *name, cgr_inputs inpu
         return NULL;
     return op->outputs == 1 ? step->outputs[0]->tensor
                             : tuple_of(builder, step->outputs, op->outputs);
+}
+
+static const cgr_nest *emit(cgri_frame *frame, const char *name, cgr_inputs inputs,
+                            cgr_attributes attributes)
+{
+    for (size_t i = 0; i < inputs.count; i++)
+        if (!inputs.items[i])
+            return NULL;
+    if (frame->call.checking)
+        return CGR_REFUSE(&frame->call, "a routing method emitted %s while its wiring was checked",
+                          name);
+    const cgr_op *op = cgr_registry_op(frame->builder->model->registry, name, frame->call.error);
+    return cgri_emit(frame, op, inputs, attributes);
 }
 
 const cgr_nest *cgr_emit(cgr_call *call, const char *op, cgr_inputs inputs,

@@ -1,5 +1,5 @@
 /* Opening a model from a file, from memory or from parsed JSON, and checking it. */
-#include "build/builder.h"
+#include "build/program.h"
 
 #include <cgraph/file.h>
 #include <cgraph/json.h>
@@ -71,12 +71,19 @@ cgr_model *cgr_model_parse(cgr_registry *registry, const void *bytes, size_t siz
     return model ? checked(model, parse(model, bytes, size, error), error) : NULL;
 }
 
-cgr_model *cgr_model_new(cgr_registry *registry, const cgr_nest *spec, cgr_error *error)
+cgr_model *cgri_model_scoped(cgr_registry *registry, const cgr_nest *spec, const char *scope,
+                             cgr_error *error)
 {
     const char *file = cgr_json_file(spec);
     cgr_model *model = spec ? cgri_model_create(registry, file ? file : "the spec", error) : NULL;
     if (!model)
         return NULL;
+    model->scope = scope;
     return checked(
         model, cgri_model_load_spec(model, cgr_nest_copy(model->arena, spec, error), error), error);
+}
+
+cgr_model *cgr_model_new(cgr_registry *registry, const cgr_nest *spec, cgr_error *error)
+{
+    return cgri_model_scoped(registry, spec, "", error);
 }

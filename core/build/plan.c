@@ -83,7 +83,8 @@ static void retire(planner *plan, cgri_value *value, size_t index)
 
 static bool works_in_place(const planner *plan, const cgri_step *step, size_t index)
 {
-    if (!(step->op->flags & CGR_OP_IN_PLACE) || !step->node.input_count || !step->inputs[0])
+    if (!(step->op->flags & CGR_OP_IN_PLACE) || !step->node.input_count || !step->inputs[0] ||
+        step->outputs[0]->address)
         return false;
     const cgri_value *first = step->inputs[0]->storage;
     for (size_t k = 1; k < step->node.input_count; k++)
@@ -101,7 +102,7 @@ static cgr_status place_outputs(planner *plan, const cgri_step *step, size_t ind
         step->inputs[0]->storage->last_use = SIZE_MAX;
     }
     for (size_t k = in_place; k < step->node.output_count; k++)
-        if (give_block(plan, step->outputs[k]))
+        if (!step->outputs[k]->address && give_block(plan, step->outputs[k]))
             return CGR_ERROR_MEMORY;
     for (size_t k = 0; k < step->node.input_count; k++)
         retire(plan, step->inputs[k], index);

@@ -29,19 +29,21 @@ static const cgr_nest *map_leaves(cgri_builder *builder, const cgr_nest *nest, c
                 : NULL;
 }
 
-const cgr_nest *cgri_trace_input(cgri_builder *builder, const cgr_space *space,
-                                 const cgr_nest *example)
+const cgr_nest *cgri_outline(cgri_builder *builder, const cgr_nest *nest)
 {
-    const cgr_nest *outline = map_leaves(builder, example, outline_leaf);
-    outline = outline ? cgr_space_read(builder->arena, space, outline, builder->error) : NULL;
+    return map_leaves(builder, nest, outline_leaf);
+}
+
+const cgr_nest *cgri_trace_input(cgri_builder *builder, const cgr_nest *outline)
+{
     builder->input = map_leaves(builder, outline, input_leaf);
     return builder->input;
 }
 
-const cgr_nest *cgri_trace_model(cgri_builder *builder, const cgr_nest *input)
+const cgr_nest *cgri_trace_model(cgri_builder *builder, const cgr_model *model, const char *method,
+                                 const cgr_nest *input)
 {
-    const cgr_nest *result =
-        cgri_dispatch(builder, builder->model->root, builder->trace.method, input);
+    const cgr_nest *result = cgri_dispatch(builder, model->root, method, input);
     bool tuple = cgr_nest_kind(result) == CGR_KIND_TUPLE;
     if (tuple && cgr_nest_size(result) == 1)
         return cgr_nest_item(result, 0);
@@ -50,8 +52,7 @@ const cgr_nest *cgri_trace_model(cgri_builder *builder, const cgr_nest *input)
     return result;
 }
 
-/* The value, or a copy of it, as a result that outlasts the run. */
-static cgri_value *keep(cgri_builder *builder, cgri_value *value)
+cgri_value *cgri_keep(cgri_builder *builder, cgri_value *value)
 {
     if (value && value->origin != CGRI_RESULT) {
         cgri_value *copy = cgri_value_shaped(builder, cgr_tensor_shape(value->tensor), CGRI_RESULT);
@@ -70,14 +71,14 @@ static const cgr_nest *output_leaf(void *user, const cgr_path *path, const cgr_n
     (void)path, (void)error;
     if (cgr_nest_kind(items[0]) == CGR_KIND_NONE)
         return items[0];
-    const cgri_value *kept = keep(user, cgri_value_of(user, items[0]));
+    const cgri_value *kept = cgri_keep(user, cgri_value_of(user, items[0]));
     return kept ? kept->tensor : NULL;
 }
 
 static cgr_status keep_updates(cgri_builder *builder)
 {
     for (cgri_state *state = builder->states; state; state = state->next)
-        if (state->update && (state->update = keep(builder, state->update)) == NULL)
+        if (state->update && (state->update = cgri_keep(builder, state->update)) == NULL)
             return builder->error->status;
     return CGR_OK;
 }
@@ -161,7 +162,9 @@ static const cgr_nest *trace_method(cgri_builder *builder, void *user)
     const cgr_nest *example = trace->input ? trace->input
                                            : cgr_space_shapes(builder->arena, space, trace->batch,
                                                               trace->time, builder->error);
-    return cgri_trace_model(builder, cgri_trace_input(builder, space, example));
+    example = cgri_outline(builder, example);
+    example = example ? cgr_space_read(builder->arena, space, example, builder->error) : NULL;
+    return cgri_trace_model(builder, model, trace->method, cgri_trace_input(builder, example));
 }
 
 cgr_program *cgr_program_new(cgr_model *model, const cgr_trace *trace, cgr_error *error)

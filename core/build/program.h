@@ -25,12 +25,22 @@ typedef const cgr_nest *cgri_tracer(cgri_builder *builder, void *user);
 cgr_program *cgri_program_build(cgr_model *model, const cgr_trace *trace, cgri_tracer *tracer,
                                 void *user, cgr_error *error);
 
-/* Makes a nest of tensors or shapes the program's input: the same nest, of values. */
-const cgr_nest *cgri_trace_input(cgri_builder *builder, const cgr_space *space,
-                                 const cgr_nest *example);
+/* The nest with new tensors that are shapes alone. */
+const cgr_nest *cgri_outline(cgri_builder *builder, const cgr_nest *nest);
 
-/* Calls the model's method, and collapses its result. */
-const cgr_nest *cgri_trace_model(cgri_builder *builder, const cgr_nest *input);
+/* Makes an outline the program's input: the same nest, of values. */
+const cgr_nest *cgri_trace_input(cgri_builder *builder, const cgr_nest *outline);
+
+/* Calls a model's method, and collapses its result. */
+const cgr_nest *cgri_trace_model(cgri_builder *builder, const cgr_model *model, const char *method,
+                                 const cgr_nest *input);
+
+/* The value, or a copy of it, as a step's own result that outlasts the run. NULL passes through. */
+cgri_value *cgri_keep(cgri_builder *builder, cgri_value *value);
+
+/* open.c: cgr_model_new, with all paths below `scope`. */
+cgr_model *cgri_model_scoped(cgr_registry *registry, const cgr_nest *spec, const char *scope,
+                             cgr_error *error);
 
 /* Two nests agree in structure, dtypes and sizes. Never allocates. */
 cgr_status cgri_match_shapes(const cgr_nest *expected, const cgr_nest *given, cgr_error *error);

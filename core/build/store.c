@@ -6,6 +6,11 @@
 
 #include <math.h>
 
+static bool in_annex(const char *path)
+{
+    return path[0] == '$';
+}
+
 void *cgri_store(cgri_builder *builder, size_t bytes)
 {
     if (cgri_charge(builder, bytes))
@@ -27,7 +32,8 @@ cgr_status cgri_store_commit(cgri_builder *builder)
         const cgri_value *value =
             cgr_map_get(builder->parameters, cgr_map_keys(builder->parameters)[i]);
         value->parameter->used = true;
-        if (!cgr_map_get(model->parameters, value->parameter->path))
+        if (!in_annex(value->parameter->path) &&
+            !cgr_map_get(model->parameters, value->parameter->path))
             cgr_map_put(model->parameters, value->parameter->path, value->parameter,
                         builder->error);
     }
@@ -65,6 +71,20 @@ static double initial_value(const cgr_initializer *initializer, uint64_t key, si
     }
 }
 
+static cgri_parameter *allocate(cgri_builder *builder, const char *path, const cgr_shape *shape)
+{
+    size_t bytes = cgr_shape_bytes(shape);
+    cgri_parameter parameter = {.shape = *shape};
+    if (!in_annex(path))
+        parameter.data = cgri_store(builder, bytes);
+    else if (!cgri_charge(builder, bytes))
+        parameter.data = cgr_alloc_aligned(builder->annex->arena, bytes, builder->error);
+    cgr_arena *arena = in_annex(path) ? builder->annex->arena : builder->store;
+    parameter.path = parameter.data ? cgr_format(arena, builder->error, "%s", path) : NULL;
+    return parameter.path ? cgr_duplicate(arena, &parameter, 1, sizeof parameter, builder->error)
+                          : NULL;
+}
+
 static cgri_parameter *initialize(cgri_builder *builder, const char *path, const cgr_shape *shape,
                                   const cgr_initializer *given)
 {
@@ -81,22 +101,32 @@ static cgri_parameter *initialize(cgri_builder *builder, const char *path, const
                                  path, cgr_shape_label(shape).text,
                                  cgr_nest_label(initializer.values).text);
     }
-    float *data = cgri_store(builder, cgr_shape_bytes(shape));
-    cgri_parameter parameter = {
-        .path = data ? cgr_format(builder->store, builder->error, "%s", path) : NULL,
-        .shape = *shape,
-        .data = data};
-    if (!parameter.path)
+    cgri_parameter *parameter = allocate(builder, path, shape);
+    if (!parameter)
         return NULL;
+    float *data = parameter->data;
     uint64_t key = cgr_random_key(builder->model->seed, path);
     size_t count = cgr_shape_count(shape);
     for (size_t i = 0; i < count; i++)
         data[i] = (float)initial_value(&initializer, key, i);
-    return cgr_duplicate(builder->store, &parameter, 1, sizeof parameter, builder->error);
+    return parameter;
 }
 
-static cgri_value *first_use(cgri_builder *builder, const char *path, const cgr_shape *shape,
-                             const cgr_initializer *initializer)
+static cgri_parameter *from_annex(cgri_builder *builder, const char *path, const cgr_shape *shape,
+                                  const cgr_initializer *initializer)
+{
+    cgr_map *parameters = builder->annex->parameters;
+    cgri_parameter *parameter = cgr_map_get(parameters, path);
+    if (parameter && (parameter->used || cgr_shape_equal(&parameter->shape, shape)))
+        return parameter;
+    parameter = initialize(builder, path, shape, initializer);
+    return parameter && !cgr_map_put(parameters, parameter->path, parameter, builder->error)
+               ? parameter
+               : NULL;
+}
+
+static cgri_parameter *from_model(cgri_builder *builder, const char *path, const cgr_shape *shape,
+                                  const cgr_initializer *initializer)
 {
     const cgr_model *model = builder->model;
     cgri_parameter *parameter = cgr_map_get(model->parameters, path);
@@ -104,43 +134,61 @@ static cgri_value *first_use(cgri_builder *builder, const char *path, const cgr_
         return CGR_FAIL_NULL(builder->error, CGR_ERROR_VALUE,
                              "%.500s lacks the parameter %.200s, %s", model->weights, path,
                              cgr_shape_label(shape).text);
-    cgri_value *value =
-        cgri_value_shaped(builder, parameter ? &parameter->shape : shape, CGRI_PARAMETER);
+    return parameter ? parameter : initialize(builder, path, shape, initializer);
+}
+
+static cgri_value *first_use(cgri_builder *builder, const char *path, const cgr_shape *shape,
+                             const cgr_initializer *initializer)
+{
+    cgri_value *value = cgri_value_shaped(builder, shape, CGRI_PARAMETER);
     if (!value)
         return NULL;
-    value->parameter = parameter ? parameter : initialize(builder, path, shape, initializer);
+    value->parameter =
+        (in_annex(path) ? from_annex : from_model)(builder, path, shape, initializer);
     if (!value->parameter || cgr_map_put(builder->parameters, path, value, builder->error))
         return NULL;
     value->address = value->parameter->data;
     return value;
 }
 
+cgri_value *cgri_parameter_value(cgri_builder *builder, const char *path, const cgr_shape *shape,
+                                 const cgr_initializer *initializer)
+{
+    if (!path)
+        return NULL;
+    cgri_value *value = cgr_map_get(builder->parameters, path);
+    value = value ? value : first_use(builder, path, shape, initializer);
+    if (!value || cgr_shape_equal(&value->parameter->shape, shape))
+        return value;
+    const char *file = builder->model->weights;
+    return CGR_FAIL_NULL(
+        builder->error, CGR_ERROR_BUILD, "this input needs %.200s to be %s, but it is %s %s %.500s",
+        path, cgr_shape_label(shape).text, cgr_shape_label(&value->parameter->shape).text,
+        file ? "in" : "from", file ? file : "an earlier use");
+}
+
 static const cgr_tensor *find_parameter(cgri_frame *frame, const char *name,
                                         const cgr_shape *wanted, const cgr_initializer *initializer)
 {
-    cgri_builder *builder = frame->builder;
     const cgr_component *owner = frame->component->target;
     if (frame->call.checking)
         return CGR_REFUSE(&frame->call,
                           "a routing method asked for a parameter while its wiring was checked");
-    cgr_text path = {.arena = builder->arena, .error = builder->error};
-    cgr_text_format(&path, "%s%s", owner->path, owner->parent ? "/" : "");
+    if (name[0] == '$')
+        return CGR_REFUSE(&frame->call,
+                          "a parameter's name cannot start with \"$\", as \"%.80s\" does", name);
+    cgr_text path = {.arena = frame->call.arena, .error = frame->call.error};
+    cgr_text_format(&path, "%s%s", owner->path, owner->parent || owner->path[0] ? "/" : "");
     cgr_text_add_key(&path, name);
-    if (!cgr_text_finish(&path))
-        return NULL;
-
     cgr_shape shape = *wanted;
     shape.dtype = CGR_FLOAT32;
     shape.outer = 0;
-    const cgri_value *value = cgr_map_get(builder->parameters, path.bytes);
-    value = value ? value : first_use(builder, path.bytes, &shape, initializer);
-    if (!value || cgr_shape_equal(&value->parameter->shape, &shape))
-        return value ? value->tensor : NULL;
-    const char *file = builder->model->weights;
-    return CGR_REFUSE(&frame->call, "this input needs %.200s to be %s, but it is %s %s %.500s",
-                      path.bytes, cgr_shape_label(&shape).text,
-                      cgr_shape_label(&value->parameter->shape).text, file ? "in" : "from",
-                      file ? file : "an earlier use");
+    cgri_value *value =
+        cgri_parameter_value(frame->builder, cgr_text_finish(&path), &shape, initializer);
+    if (!value)
+        return NULL;
+    value->varies = owner->trainable;
+    return value->tensor;
 }
 
 const cgr_tensor *cgr_parameter(cgr_call *call, const char *name, const cgr_shape *shape,

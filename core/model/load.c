@@ -337,7 +337,7 @@ cgr_status cgri_model_load_spec(cgr_model *model, const cgr_nest *spec, cgr_erro
     cgr_component *root = spec && loader.includes ? add_component(&loader, NULL, spec, NULL) : NULL;
     if (!root || fill(&loader, root, NULL, true))
         return error->status;
-    root->scope = "";
+    root->scope = model->scope;
     model->spec = root->spec;
     model->root = root;
     return cgri_name_components(model, root, error);

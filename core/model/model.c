@@ -13,6 +13,7 @@ cgr_model *cgri_model_create(cgr_registry *registry, const char *name, cgr_error
     if (model && !cgr_arena_defer(arena, release_registry, cgr_registry_retain(registry), error)) {
         *model = (cgr_model){.arena = arena,
                              .registry = registry,
+                             .scope = "",
                              .name = cgr_format(arena, error, "%s", name),
                              .inlined = cgr_map_new(arena, error),
                              .files = cgr_map_new(arena, error),

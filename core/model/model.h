@@ -6,6 +6,7 @@
 
 #include <cgraph/map.h>
 #include <cgraph/model.h>
+#include <cgraph/tensorfile.h>
 
 #include <pthread.h>
 #include <stdio.h>
@@ -50,6 +51,7 @@ struct cgr_model {
     const char *name; /* for messages about what has no place in a file */
 
     const cgr_nest *spec;
+    const char *scope; /* the root's: empty, but for a trainer's loss or optimizer */
     const cgr_component *root;
     const cgr_component **components;
     size_t component_count;
@@ -83,6 +85,10 @@ cgr_status cgri_name_components(cgr_model *model, cgr_component *root, cgr_error
 
 /* Reads a saved model: its spec, files, spaces and parameters. */
 cgr_status cgri_model_restore(cgr_model *model, FILE *file, cgr_error *error);
+
+/* Reads a file of tensors into `store`, and checks its format. */
+cgr_status cgri_read_weights(cgr_arena *store, const char *path, cgr_safetensors *content,
+                             cgr_error *error);
 
 /* Refuses metadata that names a format which this library does not know. */
 cgr_status cgri_check_format(const cgr_nest *metadata, const char *name, cgr_error *error);

@@ -131,19 +131,23 @@ cgr_status cgr_model_set_parameters(cgr_model *model, const cgr_nest *tensors, c
     return status;
 }
 
+cgr_status cgri_read_weights(cgr_arena *store, const char *path, cgr_safetensors *content,
+                             cgr_error *error)
+{
+    cgr_arena *opened = store ? cgr_arena_new(cgr_arena_config(store), error) : NULL;
+    FILE *file = opened ? cgr_file_open(opened, path, error) : NULL;
+    bool read = file && !cgr_safetensors_read(store, file, path, content, error);
+    cgr_arena_release(opened);
+    return read ? cgri_check_format(content->metadata, path, error) : error->status;
+}
+
 cgr_status cgr_model_load_weights(cgr_model *model, const char *path, cgr_error *error)
 {
-    cgr_arena *opened = cgr_arena_new(cgr_arena_config(model->arena), error);
     cgr_arena *store = cgr_arena_new(cgr_arena_config(model->arena), error);
-    FILE *file = opened && store ? cgr_file_open(opened, path, error) : NULL;
-    cgr_safetensors content;
-    cgr_status status =
-        file ? cgr_safetensors_read(store, file, path, &content, error) : error->status;
-    if (file && !status)
-        status = cgri_check_format(content.metadata, path, error);
-    if (file && !status)
+    cgr_safetensors content = {0};
+    cgr_status status = cgri_read_weights(store, path, &content, error);
+    if (!status)
         status = cgri_model_adopt(model, store, content.tensors, path, error);
-    cgr_arena_release(opened);
     cgr_arena_release(store);
     return status;
 }

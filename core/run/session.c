@@ -102,23 +102,15 @@ report(const cgr_session *session, const cgri_bound *failed, cgr_status status, 
     return status;
 }
 
-cgr_status cgri_session_steps(cgr_session *session, size_t first, size_t end, cgr_error *error)
+cgr_status cgr_session_run(cgr_session *session, cgr_error *error)
 {
-    const cgri_bound *last = session->steps + end;
-    for (const cgri_bound *bound = session->steps + first; bound != last; bound++) {
+    const cgr_program *program = session->program;
+    const cgri_bound *end = session->steps + program->steps.count;
+    for (const cgri_bound *bound = session->steps; bound != end; bound++) {
         cgr_status status = bound->run(&bound->step);
         if (status)
             return report(session, bound, status, error);
     }
-    return CGR_OK;
-}
-
-cgr_status cgr_session_run(cgr_session *session, cgr_error *error)
-{
-    const cgr_program *program = session->program;
-    cgr_status status = cgri_session_steps(session, 0, program->steps.count, error);
-    if (status)
-        return status;
     for (const cgri_state *state = program->states; state; state = state->next)
         if (state->update)
             memcpy(cgri_address(session, state->value), cgri_address(session, state->update),
@@ -133,7 +125,9 @@ uint64_t cgr_step_key(const cgr_step *step)
     const cgri_bound *bound = (const cgri_bound *)step;
     const cgr_session *session = bound->session;
     uint64_t stream = session->program->steps.items[bound - session->steps]->stream;
-    return cgr_random_bits(cgr_random_bits(stream, session->seed), session->runs);
+    uint64_t key = cgr_random_bits(cgr_random_bits(stream, session->seed), session->runs);
+    size_t skipped = session->first_row ? step->count / session->rows * session->first_row : 0;
+    return key + skipped * CGR_RANDOM_STRIDE;
 }
 
 void cgr_session_seed(cgr_session *session, uint64_t seed)

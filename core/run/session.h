@@ -20,9 +20,10 @@ struct cgr_session {
     cgri_bound *steps;
     const cgr_nest *inputs, *outputs, *state;
 
-    uint64_t seed, runs; /* all there is to the state of random numbers */
-    bool fresh;          /* nothing has touched the state since it was wholly reset */
-    cgr_error error;     /* where a step puts its message */
+    uint64_t seed, runs;    /* all there is to the state of random numbers */
+    size_t first_row, rows; /* set if its batch is a share of a larger one */
+    bool fresh;             /* nothing has touched the state since it was wholly reset */
+    cgr_error error;        /* where a step puts its message */
 };
 
 static inline void *cgri_address(const cgr_session *session, const cgri_value *value)
@@ -30,9 +31,6 @@ static inline void *cgri_address(const cgr_session *session, const cgri_value *v
     const cgri_value *storage = value->storage;
     return storage->block ? session->memory + storage->block->offset : storage->address;
 }
-
-/* Runs the steps from `first` up to, not including, `end`. */
-cgr_status cgri_session_steps(cgr_session *session, size_t first, size_t end, cgr_error *error);
 
 /* Copies the data of one nest into another of the same shapes, all or nothing. */
 cgr_status cgri_copy_into(const cgr_nest *target, const cgr_nest *source, cgr_error *error);

@@ -86,6 +86,11 @@ static bool is_tensor(const cgr_nest *nest)
     return nest && nest->kind == CGR_KIND_TENSOR;
 }
 
+cgr_shape *cgri_outline_shape(const cgr_tensor *outline)
+{
+    return &outline->tensor->shape;
+}
+
 void *cgri_tensor_symbol(const cgr_tensor *tensor)
 {
     return is_tensor(tensor) ? tensor->tensor->symbol : NULL;

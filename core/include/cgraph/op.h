@@ -65,7 +65,7 @@ typedef struct cgr_packing {
 CGR_API cgr_status cgr_setup_pack(cgr_setup *setup, size_t input, const cgr_packing *packing);
 
 /* Lent to `gradient`, which emits steps and stores the result for each wanted input, in that
- * input's shape. One left NULL is zero. */
+ * input's shape. One left NULL is zero. A random op that it emits draws as the step did. */
 typedef struct cgr_backward {
     const cgr_node *node;
     const cgr_tensor *const *inputs;

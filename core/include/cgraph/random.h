@@ -7,10 +7,13 @@
 
 CGR_BEGIN_DECLS
 
+/* Added to a key, it moves the draws on by one index. */
+#define CGR_RANDOM_STRIDE UINT64_C(0x9e3779b97f4a7c15)
+
 /* 64 random bits, which may serve as another key. The mixer is SplitMix64's. */
 static inline uint64_t cgr_random_bits(uint64_t key, uint64_t index)
 {
-    uint64_t bits = key + (index + 1) * UINT64_C(0x9e3779b97f4a7c15);
+    uint64_t bits = key + (index + 1) * CGR_RANDOM_STRIDE;
     bits = (bits ^ (bits >> 30)) * UINT64_C(0xbf58476d1ce4e5b9);
     bits = (bits ^ (bits >> 27)) * UINT64_C(0x94d049bb133111eb);
     return bits ^ (bits >> 31);

@@ -1,0 +1,134 @@
+/* Calling the optimizer for each parameter, and writing its results back. */
+#include "train/train.h"
+
+static const cgr_tensor *optimizer_state(cgri_frame *frame, const char *name, float initial)
+{
+    cgri_builder *builder = frame->builder;
+    cgri_update *update = builder->update;
+    if (!update)
+        return CGR_REFUSE(&frame->call, "it is an optimizer, which only a trainer can call");
+    const cgri_parameter *weights = update->weights->parameter;
+    const char *place = cgri_frame_place(frame);
+    const char *path =
+        place ? cgr_format(builder->arena, builder->error, "%s/%s/%s", place, name, weights->path)
+              : NULL;
+    if (path && *update->count && !cgr_map_get(builder->annex->parameters, path))
+        return CGR_REFUSE(&frame->call,
+                          "the checkpoint lacks %.200s; was it made with another optimizer?", path);
+    cgri_value *value = cgri_parameter_value(builder, path, &weights->shape,
+                                             CGR_SIZED(cgr_initializer, .scale = initial));
+    if (value && !value->state) {
+        value->state = cgr_alloc(builder->arena, 1, sizeof *value->state, builder->error);
+        if (!value->state)
+            return NULL;
+        *value->state = (cgri_state){.next = update->states, .value = value};
+        update->states = value->state;
+    }
+    return value ? value->tensor : NULL;
+}
+
+const cgr_tensor *cgr_optimizer_state(cgr_call *call, const char *name, float initial)
+{
+    cgri_frame *frame = cgri_frame_of(call);
+    return cgri_outcome(frame->builder, optimizer_state(frame, name, initial));
+}
+
+/* Whether `next` comes of an op that may write it over `target`, which nothing reads afterwards,
+ * directly or through a view. Only the steps from `first` on can see `target`. */
+static bool can_overwrite(const cgri_builder *builder, size_t first, const cgri_value *target,
+                          const cgri_value *next)
+{
+    bool written = false;
+    for (size_t i = first; i < builder->steps.count; i++) {
+        const cgri_step *step = builder->steps.items[i];
+        bool earlier = !written && step->op != &cgri_reshape_op;
+        size_t reads = 0;
+        for (size_t k = 0; k < step->node.input_count; k++) {
+            reads += step->inputs[k] == target;
+            if (step->inputs[k] == target && k < step->node.output_count &&
+                step->outputs[k] == next && (step->op->flags & CGR_OP_UPDATE)) {
+                written = true;
+                earlier = false;
+                reads--;
+            }
+        }
+        if (reads && !earlier)
+            return false;
+    }
+    return written && !next->address && !builder->trace.reference;
+}
+
+static cgr_status write_back(cgri_builder *builder, size_t first, const cgri_value *target,
+                             cgri_value *next)
+{
+    if (!can_overwrite(builder, first, target, next)) {
+        cgri_value *copy =
+            cgri_value_shaped(builder, cgr_tensor_shape(target->tensor), CGRI_RESULT);
+        if (cgri_steps_add(
+                builder, &builder->steps,
+                cgri_step_between(builder, &cgri_copy_op, next, copy, builder->model->root)))
+            return builder->error->status;
+        next = copy;
+    }
+    next->address = target->address;
+    next->kept = true;
+    return CGR_OK;
+}
+
+/* Every new value is taken before any is written, as one may be another's old value. */
+static cgr_status write_all_back(cgri_builder *builder, size_t first, cgri_state *states)
+{
+    for (cgri_state *state = states; state; state = state->next)
+        if (state->update && (state->update = cgri_keep(builder, state->update)) == NULL)
+            return builder->error->status;
+    for (const cgri_state *state = states; state; state = state->next)
+        if (state->update && write_back(builder, first, state->value, state->update))
+            return builder->error->status;
+    return CGR_OK;
+}
+
+static cgr_status append_update(cgri_builder *builder, const cgr_model *optimizer,
+                                const cgr_tensor *progress, cgri_update *update)
+{
+    const cgri_parameter *parameter = update->weights->parameter;
+    const char *path = cgr_format(builder->arena, builder->error, "$updates/%s", parameter->path);
+    const cgri_value *count =
+        cgri_parameter_value(builder, path, &(cgr_shape){.dtype = CGR_INT64}, NULL);
+    if (!count)
+        return builder->error->status;
+    update->count = count->address;
+
+    size_t first = builder->steps.count;
+    builder->update = update;
+    const cgr_nest *result = cgri_trace_model(
+        builder, optimizer, NULL,
+        cgr_dict_new(builder->arena, 4, CGR_NAMES("weights", "gradient", "step", "progress"),
+                     CGR_LIST(cgr_nest, update->weights->tensor, update->gradient->tensor,
+                              count->tensor, progress),
+                     builder->error));
+    builder->update = NULL;
+    if (result && !(cgr_tensor_shape(result) &&
+                    cgr_shape_equal(cgr_tensor_shape(result), &parameter->shape))) {
+        cgr_error_set(builder->error, CGR_ERROR_BUILD,
+                      "an optimizer returns the new weights, %s for %.200s, but this gives %s",
+                      cgr_shape_label(&parameter->shape).text, parameter->path,
+                      cgr_nest_label(result).text);
+        return cgri_component_blame(optimizer, optimizer->root, builder->error);
+    }
+    cgri_state weights = {
+        .next = update->states, .value = update->weights, .update = cgri_value_of(builder, result)};
+    return weights.update ? write_all_back(builder, first, &weights) : builder->error->status;
+}
+
+cgr_status cgri_append_updates(cgri_builder *builder, const cgr_trainer *trainer,
+                               const cgri_updates *updates)
+{
+    cgri_value *progress = cgri_value_shaped(builder, &(cgr_shape){0}, CGRI_STATE);
+    if (!progress)
+        return builder->error->status;
+    progress->address = trainer->progress;
+    for (size_t i = 0; i < updates->count; i++)
+        if (append_update(builder, trainer->optimizer, progress->tensor, &updates->items[i]))
+            return builder->error->status;
+    return CGR_OK;
+}
