@@ -3,6 +3,10 @@
 
 #include "fold.h"
 
+#include <string.h>
+
+static const cgr_nest *call_method(cgr_call *call);
+
 static const char *const unfold_parameters[] = {"inputs", "input_before_time_rank_folding", NULL};
 
 /* Without a fold of its own, a chain learns the sizes to restore from a second argument. */
@@ -27,14 +31,93 @@ static bool holds_arguments(const cgr_nest *value, size_t count)
     }
 }
 
-static const cgr_nest *call_children(cgr_call *call, const chain *links, const cgr_nest *value)
+/* The method inside a child that meets the value first, or with `last` gives the result. There is
+ * none in a chain with no layer, nor if the method is missing, which the wiring check reports. */
+static const cgr_method *child_end(const cgr_component *child, const char *name, bool last)
 {
-    for (size_t i = 0; value && i < links->count; i++)
-        value = cgr_dispatch(call, links->children[i], links->child_method, value);
+    const cgr_method *method = cgr_component_method(child, name);
+    if (!method)
+        return NULL;
+    const cgr_method *inner = last ? method->exit : method->entry;
+    if (inner)
+        return inner;
+    return method->call != call_method || method->parameters ? method : NULL;
+}
+
+static const cgr_method *chain_end(const chain *links, bool last)
+{
+    const cgr_method *end = NULL;
+    for (size_t i = 0; !end && i < links->count; i++)
+        end =
+            child_end(links->children[last ? links->count - 1 - i : i], links->child_method, last);
+    return end;
+}
+
+const cgr_method *chain_exit(const chain *links)
+{
+    return chain_end(links, true);
+}
+
+static const cgr_nest *drop_state(cgr_call *call, const cgr_method *giver, const cgr_nest *result)
+{
+    size_t count = cgr_nest_size(result);
+    if (!giver || !giver->state_result || count == 0)
+        return result;
+    const char *const *keys = cgr_nest_keys(result);
+    const char *const *names = keys ? keys : giver->results;
+    const char **kept_names = cgr_alloc(call->arena, count, sizeof *kept_names, call->error);
+    const cgr_nest **kept = cgr_alloc(call->arena, count, sizeof(const cgr_nest *), call->error);
+    if (!kept_names || !kept)
+        return NULL;
+
+    size_t size = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (!names || !names[i])
+            return result; /* it is not as declared, so no item is known to be state */
+        if (strcmp(names[i], giver->state_result) == 0)
+            continue;
+        kept_names[size] = names[i];
+        kept[size++] = cgr_nest_item(result, i);
+    }
+    if (size == 1)
+        return kept[0];
+    return keys ? cgr_dict_new(call->arena, size, kept_names, kept, call->error)
+                : cgr_tuple_new(call->arena, size, kept, call->error);
+}
+
+const cgr_nest *chain_drop_state(cgr_call *call, const cgr_component *child, const cgr_nest *result)
+{
+    return drop_state(call, child_end(child, NULL, true), result);
+}
+
+const cgr_nest *chain_call(cgr_call *call, const chain *links, const cgr_nest *value)
+{
+    const cgr_method *giver = NULL;
+    for (size_t i = 0; value && i < links->count; i++) {
+        const cgr_component *child = links->children[i];
+        const cgr_method *taker =
+            links->network ? child_end(child, links->child_method, false) : NULL;
+        if (taker && !taker->state_parameter)
+            value = drop_state(call, giver, value);
+        if (taker)
+            giver = child_end(child, links->child_method, true);
+        value = cgr_dispatch(call, child, links->child_method, value);
+    }
     return value;
 }
 
-static const cgr_nest *call_chain(cgr_call *call)
+/* A recurrent layer would take folded data for a single step, so such a network folds last. */
+static const cgr_nest *call_over_time(cgr_call *call, const chain *links, const cgr_nest *value,
+                                      const cgr_shape *pattern)
+{
+    if (pattern->outer < 2)
+        value = unfold_time(call, fold_time(call, value, pattern), pattern);
+    const cgr_shape *timed = value ? fold_pattern(call, value) : NULL;
+    value = timed ? chain_call(call, links, value) : NULL;
+    return value && !links->unfold ? fold_time(call, value, timed) : value;
+}
+
+static const cgr_nest *call_method(cgr_call *call)
 {
     const chain *links = call->data;
     const cgr_nest *value = takes_original(links) ? call->arguments[0] : call->value;
@@ -42,31 +125,44 @@ static const cgr_nest *call_chain(cgr_call *call)
         return CGR_REFUSE(call, "num_inputs is %zu, but got %s", links->arguments,
                           cgr_nest_label(value).text);
     if (call->checking || (!links->fold && !links->unfold))
-        return call_children(call, links, value);
+        return chain_call(call, links, value);
 
     const cgr_shape *pattern = fold_pattern(call, links->fold ? value : call->arguments[1]);
     if (!pattern)
         return NULL;
-    value = call_children(call, links, links->fold ? fold_time(call, value, pattern) : value);
+    if (links->fold && links->network && links->recurrent)
+        return call_over_time(call, links, value, pattern);
+    value = chain_call(call, links, links->fold ? fold_time(call, value, pattern) : value);
     return value && links->unfold ? unfold_time(call, value, pattern) : value;
 }
 
-/* The child's method that meets the value first, or with `last` gives the result. Chains with no
- * layer in them are passed over, and so is a missing method, which the wiring check reports. */
-static const cgr_method *end_method(const chain *links, bool last)
+/* The type is asked, because a layer whose state the session keeps declares none itself. */
+static bool is_recurrent(const cgr_component *child)
 {
-    for (size_t i = 0; i < links->count; i++) {
-        const cgr_component *child = links->children[last ? links->count - 1 - i : i];
-        const cgr_method *method = cgr_component_method(child, links->child_method);
-        if (!method)
-            continue;
-        const cgr_method *inner = last ? method->exit : method->entry;
-        if (inner)
-            return inner;
-        if (method->call != call_chain || method->parameters)
-            return method;
-    }
-    return NULL;
+    const cgr_method *method = cgr_component_method(child, NULL);
+    if (method->call == call_method)
+        return ((const chain *)method->data)->recurrent;
+    const cgr_method *const *declared = cgr_component_type(child)->methods;
+    return method->state_parameter || (declared && declared[0] && declared[0]->state_parameter);
+}
+
+cgr_status chain_append(cgr_load *load, chain *links, const cgr_component *child)
+{
+    if (!child)
+        return load->error->status;
+    links->children = cgr_grow(load->arena, links->children, links->count,
+                               sizeof(const cgr_component *), load->error);
+    if (!links->children)
+        return load->error->status;
+    links->children[links->count++] = child;
+    links->recurrent = links->recurrent || is_recurrent(child);
+    return CGR_OK;
+}
+
+cgr_status chain_append_option(cgr_load *load, chain *links, const char *option)
+{
+    return chain_append(load, links,
+                        cgr_load_child(load, cgr_nest_get(load->options, option), option));
 }
 
 static const cgr_space *first_space(const chain *links)
@@ -84,10 +180,10 @@ cgr_status chain_add_method(cgr_load *load, const chain *links, const char *name
     cgr_method method = {
         .size = sizeof method,
         .name = name,
-        .call = call_chain,
+        .call = call_method,
         .data = cgr_duplicate(load->arena, links, 1, sizeof *links, load->error),
         .routes = true,
-        .exit = end_method(links, true),
+        .exit = chain_exit(links),
         .input_space = input_space,
     };
     if (!method.data)
@@ -96,7 +192,7 @@ cgr_status chain_add_method(cgr_load *load, const chain *links, const char *name
         method.parameters = unfold_parameters;
         method.nests = unfold_parameters;
     } else {
-        method.entry = end_method(links, false);
+        method.entry = chain_end(links, false);
         method.default_space = first_space(links);
     }
     return cgr_load_method(load, &method);

@@ -1,6 +1,7 @@
 /* container-splitter: one dict or tuple becomes several results, in a chosen order. */
 #include "containers.h"
 #include "names.h"
+#include "outline.h"
 
 typedef struct splitter {
     const cgr_nest *structure; /* what it takes, with unknown items */
@@ -12,12 +13,7 @@ typedef struct splitter {
 static const cgr_nest *checked_input(cgr_call *call)
 {
     const splitter *self = call->instance;
-    if (cgr_nest_kind(call->value) == CGR_KIND_UNKNOWN)
-        return self->structure;
-    if (cgr_nest_match_up_to(self->structure, call->value, 0, call->error) == CGR_OK)
-        return call->value;
-    call->error->status = CGR_ERROR_BUILD;
-    return NULL;
+    return outline_match(call, self->structure, call->value);
 }
 
 static const cgr_nest *split(cgr_call *call)
@@ -81,17 +77,6 @@ static cgr_status read_order(cgr_load *load, splitter *self, size_t *count)
     return self->indices ? CGR_OK : load->error->status;
 }
 
-static const cgr_nest *make_structure(cgr_load *load, const splitter *self, size_t count)
-{
-    const cgr_nest **items = cgr_alloc(load->arena, count, sizeof(const cgr_nest *), load->error);
-    if (!items)
-        return NULL;
-    for (size_t i = 0; i < count; i++)
-        items[i] = cgr_unknown();
-    return self->indices ? cgr_tuple_new(load->arena, count, items, load->error)
-                         : cgr_dict_new(load->arena, count, self->names, items, load->error);
-}
-
 static const cgr_method split_method = {
     .size = sizeof(cgr_method),
     .name = "apply",
@@ -122,7 +107,7 @@ static cgr_status create(cgr_load *load)
     splitter *self = cgr_alloc(load->arena, 1, sizeof *self, load->error);
     if (!self || read_order(load, self, &count) != CGR_OK)
         return load->error->status;
-    self->structure = make_structure(load, self, count);
+    self->structure = outline_new(load, count, self->indices ? NULL : self->names);
     load->instance = self;
     if (!self->structure || add_method(load, split_method, CGR_RETURNS_TUPLE) != CGR_OK)
         return load->error->status;

@@ -1,4 +1,4 @@
-/* stack: layers in a row, with a method for each item of "api_methods". */
+/* stack and neural-network: layers in a row, with a method for each item of "api_methods". */
 #include "chain.h"
 #include "containers.h"
 
@@ -14,14 +14,12 @@ static const cgr_option *const *const item_options = CGR_OPTIONS(
 
 static cgr_status use_function(cgr_load *load, chain *links, const cgr_nest *item)
 {
-    const cgr_component *function =
-        cgr_load_child(load, cgr_nest_get(item, "function"), cgr_get_text(item, "api"));
-    if (!function)
-        return load->error->status;
-    links->children =
-        cgr_duplicate(load->arena, &function, 1, sizeof(const cgr_component *), load->error);
-    links->count = 1;
-    return links->children ? CGR_OK : load->error->status;
+    links->children = NULL;
+    links->count = 0;
+    links->recurrent = false;
+    return chain_append(
+        load, links,
+        cgr_load_child(load, cgr_nest_get(item, "function"), cgr_get_text(item, "api")));
 }
 
 static cgr_status add_object(cgr_load *load, chain links, const cgr_nest *json)
@@ -79,27 +77,19 @@ static cgr_status load_layers(cgr_load *load, chain *links)
         layers = arguments;
     }
 
-    size_t count = cgr_nest_size(layers);
-    const cgr_component **children =
-        cgr_alloc(load->arena, count, sizeof(const cgr_component *), load->error);
-    if (!children)
-        return load->error->status;
-    for (size_t i = 0; i < count; i++) {
-        children[i] = cgr_load_child(load, cgr_nest_item(layers, i), NULL);
-        if (!children[i])
-            return load->error->status;
-    }
-    links->children = children;
-    links->count = count;
-    return CGR_OK;
+    cgr_status status = CGR_OK;
+    for (size_t i = 0; status == CGR_OK && i < cgr_nest_size(layers); i++)
+        status = chain_append(load, links, cgr_load_child(load, cgr_nest_item(layers, i), NULL));
+    return status;
 }
 
-static cgr_status create(cgr_load *load)
+static cgr_status create(cgr_load *load, bool network)
 {
     chain links = {
         .child_method = "apply",
         .fold = cgr_get_flag(load->options, "fold_time_rank"),
         .unfold = cgr_get_flag(load->options, "unfold_time_rank"),
+        .network = network,
         .arguments = cgr_get_size(load->options, "num_inputs"),
     };
     cgr_status status = load_layers(load, &links);
@@ -118,20 +108,39 @@ static cgr_status create(cgr_load *load)
     return status;
 }
 
-const cgr_type stack_type = CGR_TYPE(
-    "stack", .help = "Calls its layers in order, each with the result of the one before.",
-    .aliases = CGR_NAMES("preprocessor-stack"), .implicit = true, .create = create,
-    .options = CGR_OPTIONS(
-        CGR_OPTION("layers", CGR_OPTION_SPECS, "[]",
-                   "In order. With none, the value is unchanged."),
-        CGR_OPTION("api_methods", CGR_OPTION_ANY, "null",
-                   "Its methods in place of apply, the default first: names, [own, children's] "
-                   "pairs or objects."),
-        CGR_OPTION("fold_time_rank", CGR_OPTION_FLAG, "false",
-                   "Merge the batch and time axes before the first layer."),
-        CGR_OPTION("unfold_time_rank", CGR_OPTION_FLAG, "false",
-                   "Part them after the last; without a fold, as in a second argument."),
-        CGR_OPTION("num_inputs", CGR_OPTION_SIZE, "null", "Refuse any other number of arguments."),
-        CGR_OPTION("_args", CGR_OPTION_SPECS, "[]", "Another way to give the layers.")),
-    .methods = CGR_METHODS(CGR_METHOD(
-        "apply", .help = "Gives the first layer the value; returns the last's result.")));
+static cgr_status create_stack(cgr_load *load)
+{
+    return create(load, false);
+}
+
+static cgr_status create_network(cgr_load *load)
+{
+    return create(load, true);
+}
+
+static const cgr_option *const options[] = {
+    CGR_OPTION("layers", CGR_OPTION_SPECS, "[]", "In order. With none, the value is unchanged."),
+    CGR_OPTION("api_methods", CGR_OPTION_ANY, "null",
+               "Its methods in place of apply, the default first: names, [own, children's] "
+               "pairs or objects."),
+    CGR_OPTION("fold_time_rank", CGR_OPTION_FLAG, "false",
+               "Merge the batch and time axes before the first layer."),
+    CGR_OPTION("unfold_time_rank", CGR_OPTION_FLAG, "false",
+               "Part them after the last; without a fold, as in a second argument."),
+    CGR_OPTION("num_inputs", CGR_OPTION_SIZE, "null", "Refuse any other number of arguments."),
+    CGR_OPTION("_args", CGR_OPTION_SPECS, "[]", "Another way to give the layers."),
+    NULL};
+
+static const cgr_method *const methods[] = {
+    CGR_METHOD("apply", .help = "Gives the first layer the value; returns the last's result."),
+    NULL};
+
+const cgr_type stack_type =
+    CGR_TYPE("stack", .help = "Calls its layers in order, each with the result of the one before.",
+             .aliases = CGR_NAMES("preprocessor-stack"), .implicit = true, .create = create_stack,
+             .options = options, .methods = methods);
+
+const cgr_type neural_network_type = CGR_TYPE(
+    "neural-network",
+    .help = "A stack that drops a layer's recurrent state where the next layer takes none.",
+    .create = create_network, .options = options, .methods = methods);
