@@ -26,8 +26,7 @@ enum {
 #endif
 
 enum {
-    FIRST_CHUNK = 2048,
-    LARGEST_CHUNK = 256 * 1024
+    FIRST_CHUNK = 2048
 };
 
 typedef struct chunk {
@@ -78,6 +77,7 @@ static cgr_config complete(const cgr_config *given)
         config.allocate = default_allocate;
         config.deallocate = default_deallocate;
     }
+    config.block_size = or_default(config.block_size, UINT64_C(256) << 10);
     config.max_depth = or_default(config.max_depth, 64);
     config.max_rank = or_default(config.max_rank, 8);
     config.max_components = or_default(config.max_components, 100000);
@@ -104,7 +104,10 @@ cgr_arena *cgr_arena_new(const cgr_config *config, cgr_error *error)
     cgr_arena *arena = full.allocate(full.user, sizeof *arena);
     if (!arena)
         return out_of_memory(sizeof *arena, error);
-    *arena = (cgr_arena){.references = 1, .config = full, .chunk_size = FIRST_CHUNK};
+    *arena =
+        (cgr_arena){.references = 1,
+                    .config = full,
+                    .chunk_size = full.block_size < FIRST_CHUNK ? full.block_size : FIRST_CHUNK};
     return arena;
 }
 
@@ -166,7 +169,7 @@ static void *take(cgr_arena *arena, size_t bytes, size_t alignment, cgr_error *e
             arena->free = start;
             arena->free_size = arena->chunk_size;
         }
-        if (arena->chunk_size < LARGEST_CHUNK)
+        if (arena->chunk_size <= arena->config.block_size / 2)
             arena->chunk_size *= 2;
     }
     char *memory = start + padding(start, alignment);

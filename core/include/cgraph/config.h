@@ -15,6 +15,7 @@ typedef struct cgr_config {
     void *(*allocate)(void *user, size_t bytes);
     void (*deallocate)(void *user, void *memory);
     void *user;
+    size_t block_size; /* the most that is asked for at once to hold many small things: 256 KiB */
 
     size_t max_depth;      /* nesting of specs or values: 64 */
     size_t max_rank;       /* axes of a tensor: 8, and at most CGR_MAX_RANK */
