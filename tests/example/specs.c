@@ -1,6 +1,8 @@
-/* Every specs/NAME.json turns NAME.input.json into NAME.expected.json. */
+/* Every specs/NAME.json turns NAME.input.json into NAME.expected.json. Any method but the
+ * default has such a pair too, as NAME.METHOD.input.json and NAME.METHOD.expected.json. */
 #include "support/model.h"
 
+#include <cgraph/component.h>
 #include <cgraph/json.h>
 
 #include <glob.h>
@@ -19,9 +21,14 @@ static void check_spec(const char *path)
         cgr_format(arena, &error, "%.*s", (int)(strlen(path) - strlen(".json")), path);
     cgr_model *model = cgr_model_load(test_registry(), path, &error);
     assert_made(model);
-    const cgr_nest *result = run_method(model, NULL, json_text(stem, ".input.json"));
-    ck_assert_msg(is_value(result, json_text(stem, ".expected.json")), "%s: %s", path,
-                  error.message);
+    const cgr_method *const *methods = cgr_component_methods(cgr_model_component(model, 0));
+    for (size_t i = 0; methods[i]; i++) {
+        const char *files = i ? cgr_format(arena, &error, "%s.%s", stem, methods[i]->name) : stem;
+        const cgr_nest *result =
+            run_method(model, methods[i]->name, json_text(files, ".input.json"));
+        ck_assert_msg(is_value(result, json_text(files, ".expected.json")), "%s: %s", files,
+                      error.message);
+    }
     cgr_model_release(model);
 }
 
