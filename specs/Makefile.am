@@ -1,7 +1,7 @@
 EXTRA_DIST += \
 	specs/grouped-inputs.json specs/grouped-inputs.input.json specs/grouped-inputs.expected.json \
 	specs/packets.json specs/packets.input.json specs/packets.expected.json \
-	specs/packets.ip.input.json specs/packets.ip.expected.json \
+	specs/packets.ip-only.input.json specs/packets.ip-only.expected.json \
 	specs/packets.ip-udp.input.json specs/packets.ip-udp.expected.json \
 	specs/policy.json specs/policy.input.json specs/policy.expected.json \
 	specs/preprocess.json specs/preprocess.input.json specs/preprocess.expected.json \
