@@ -1,6 +1,7 @@
 /* Activations by name. */
 #include "activation.h"
 
+#include "axes.h"
 #include "layers.h"
 
 #include <string.h>
@@ -69,7 +70,7 @@ const cgr_option unused_activation_option = {
     .name = "activation",
     .kind = CGR_OPTION_TEXT,
     .fallback = "null",
-    .help = "Accepted as in RLgraph, with no effect.",
+    .help = NO_EFFECT_HELP,
     .choices = names,
 };
 
@@ -78,7 +79,7 @@ const cgr_option unused_activation_params_option = {
     .name = "activation_params",
     .kind = CGR_OPTION_NUMBERS,
     .fallback = "[]",
-    .help = "Accepted as in RLgraph, with no effect.",
+    .help = NO_EFFECT_HELP,
 };
 
 cgr_status activation_read(cgr_load *load, activation *result)

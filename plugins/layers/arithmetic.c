@@ -15,9 +15,11 @@ static const cgr_nest *add(cgr_call *call)
     return leaves_visit(call, call->value, add_leaf, (void *)&sum) == CGR_OK ? sum : NULL;
 }
 
-const cgr_type add_type = CGR_TYPE(
-    "add", .help = "The sum of all the tensors in a nest, broadcast.",
-    .methods = CGR_METHODS(CGR_METHOD("apply", .call = add, .returns = CGR_RETURNS_TENSOR)));
+const cgr_type add_type =
+    CGR_TYPE("add", .help = "The sum of all the tensors in a nest, broadcast.",
+             .methods = CGR_METHODS(CGR_METHOD("apply", .call = add,
+                                               .help = "From a nest to one float32 tensor.",
+                                               .returns = CGR_RETURNS_TENSOR)));
 
 /* The method's data is the name of the op. */
 static const cgr_nest *binary(cgr_call *call)
@@ -25,8 +27,9 @@ static const cgr_nest *binary(cgr_call *call)
     return cgr_binary(call, call->data, call->arguments[0], call->arguments[1]);
 }
 
-#define BINARY(op)                                                \
-    CGR_METHODS(CGR_METHOD("apply", .call = binary, .data = (op), \
+#define BINARY(op)                                                        \
+    CGR_METHODS(CGR_METHOD("apply", .call = binary, .data = (op),         \
+                           .help = "From two tensors to one of float32.", \
                            .parameters = CGR_NAMES("a", "b"), .returns = CGR_RETURNS_TENSOR))
 
 const cgr_type subtract_type =

@@ -1,5 +1,6 @@
 /* concat: joins the tensors of a nest along one axis. */
 #include "activation.h"
+#include "axes.h"
 #include "layers.h"
 #include "leaves.h"
 
@@ -21,12 +22,10 @@ static size_t resolve_axis(int64_t axis, const cgr_shape *shape)
 /* A tensor with outer axes only is one column, unless it is joined along one of those. */
 static const cgr_tensor *as_columns(cgr_call *call, const cgr_tensor *tensor, int64_t axis)
 {
-    cgr_shape shape = *cgr_tensor_shape(tensor);
-    if (shape.rank > shape.outer || (axis >= 0 && (size_t)axis < shape.outer))
+    const cgr_shape *shape = cgr_tensor_shape(tensor);
+    if (shape->rank > shape->outer || (axis >= 0 && (size_t)axis < shape->outer))
         return tensor;
-    if (cgr_shape_insert(&shape, shape.rank, 1, call->error) != CGR_OK)
-        return NULL;
-    return cgr_reshape(call, tensor, &shape);
+    return add_last_axis(call, tensor);
 }
 
 static bool joins(const cgr_shape *first, const cgr_shape *shape, size_t axis)
@@ -121,4 +120,5 @@ const cgr_type concat_type = CGR_TYPE(
                     CGR_OPTION("dict_keys", CGR_OPTION_TEXTS, "null",
                                "Join only these entries of a dict, in this order."),
                     &unused_activation_option, &unused_activation_params_option),
-    .methods = CGR_METHODS(CGR_METHOD("apply", .call = apply, .returns = CGR_RETURNS_TENSOR)));
+    .methods = CGR_METHODS(CGR_METHOD("apply", .call = apply, .help = "From a nest to one tensor.",
+                                      .returns = CGR_RETURNS_TENSOR)));

@@ -1,5 +1,6 @@
 /* dense: a fully connected layer, emitted as one step with its bias and activation. */
 #include "activation.h"
+#include "axes.h"
 #include "initializer.h"
 #include "layers.h"
 
@@ -28,10 +29,9 @@ static const cgr_nest *apply(cgr_call *call)
 
 static cgr_status create(cgr_load *load)
 {
-    dense *self = cgr_alloc(load->arena, 1, sizeof *self, load->error);
+    dense *self = instance_new(load, sizeof *self);
     if (!self)
         return load->error->status;
-    load->instance = self;
     self->units = cgr_get_size(load->options, "units");
     if (initializer_read(load, "weights_spec", 2, self->units, &self->kernel) != CGR_OK ||
         initializer_read(load, "biases_spec", 1, self->units, &self->bias) != CGR_OK)
@@ -48,4 +48,4 @@ const cgr_type dense_type = CGR_TYPE(
                    "The initial kernel: a number, a list [inputs][units] or \"truncated_normal\"; "
                    "Glorot uniform by default."),
         &biases_option, &activation_option, &activation_params_option),
-    .methods = CGR_LAYER(apply));
+    .methods = LAYER(apply, "From [..., inputs] to [..., units]."));

@@ -8,7 +8,8 @@ static const cgr_nest *identity(cgr_call *call)
 
 const cgr_type identity_type =
     CGR_TYPE("identity", .help = "Returns any value unchanged.",
-             .methods = CGR_METHODS(CGR_METHOD("apply", .call = identity, .routes = true)));
+             .methods = CGR_METHODS(
+                 CGR_METHOD("apply", .call = identity, .help = "Takes any nest.", .routes = true)));
 
 /* The method's data is the name of the op. */
 static const cgr_nest *unary(cgr_call *call, const cgr_tensor *tensor)
@@ -16,13 +17,20 @@ static const cgr_nest *unary(cgr_call *call, const cgr_tensor *tensor)
     return cgr_unary(call, call->data, tensor);
 }
 
-#define UNARY(op) CGR_METHODS(CGR_METHOD("apply", .each = unary, .data = (op)))
+#define UNARY(op) \
+    CGR_METHODS(CGR_METHOD("apply", .each = unary, .help = EACH_LEAF_HELP, .data = (op)))
 
 const cgr_type negate_type =
     CGR_TYPE("negate", .help = "Changes the sign of every element.", .methods = UNARY("negate"));
 
 const cgr_type abs_type =
     CGR_TYPE("abs", .help = "The absolute value of every element.", .methods = UNARY("abs"));
+
+const cgr_type exp_type =
+    CGR_TYPE("exp", .help = "e to the power of every element.", .methods = UNARY("exp"));
+
+const cgr_type log_type =
+    CGR_TYPE("log", .help = "The natural logarithm of every element.", .methods = UNARY("log"));
 
 static const cgr_nest *multiply(cgr_call *call, const cgr_tensor *tensor)
 {

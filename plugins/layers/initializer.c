@@ -24,11 +24,13 @@ static cgr_status read_values(cgr_load *load, const char *option, size_t rank, s
         return cgr_json_blame(json, load->error);
     }
     const cgr_shape *shape = cgr_tensor_shape(result->values);
-    if (shape->rank != rank || cgr_shape_last(shape) != last)
-        return CGR_FAIL_AT(load->error, json,
-                           "%s must be of rank %zu with a last size of %zu, but is %s", option,
-                           rank, last, cgr_shape_label(shape).text);
-    return CGR_OK;
+    if (shape->rank == rank && (last == ANY_SIZE || cgr_shape_last(shape) == last))
+        return CGR_OK;
+    cgr_error_set(load->error, CGR_ERROR_SPEC, "%s must be of rank %zu", option, rank);
+    if (last != ANY_SIZE)
+        cgr_error_append(load->error, " with a last size of %zu", last);
+    cgr_error_append(load->error, ", but is %s", cgr_shape_label(shape).text);
+    return cgr_json_blame(json, load->error);
 }
 
 cgr_status initializer_read(cgr_load *load, const char *option, size_t rank, size_t last,
@@ -77,7 +79,7 @@ static const cgr_tensor *make_parameter(cgr_call *call, const initializer *self,
         break;
     case INITIALIZER_TRUNCATED_NORMAL:
         fill.fill = CGR_FILL_TRUNCATED_NORMAL;
-        fill.scale = 1 / sqrt((double)shape->dims[0]);
+        fill.scale = shape->rank ? 1 / sqrt((double)shape->dims[0]) : 1;
         break;
     }
     return cgr_parameter(call, name, shape, &fill);
@@ -92,10 +94,15 @@ const cgr_tensor *initializer_weights(cgr_call *call, const initializer *self, c
     return make_parameter(call, self, name, shape, glorot);
 }
 
+const cgr_tensor *initializer_values(cgr_call *call, const initializer *self, const char *name,
+                                     const cgr_shape *shape)
+{
+    return make_parameter(call, self, name, shape, (cgr_initializer){.fill = CGR_FILL_CONSTANT});
+}
+
 const cgr_tensor *initializer_bias(cgr_call *call, const initializer *self, size_t units)
 {
     if (self->kind == INITIALIZER_OFF)
         return cgr_none();
-    cgr_initializer zeros = {.fill = CGR_FILL_CONSTANT};
-    return make_parameter(call, self, "bias", &CGR_SHAPE(units), zeros);
+    return initializer_values(call, self, "bias", &CGR_SHAPE(units));
 }

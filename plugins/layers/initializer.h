@@ -18,6 +18,9 @@ typedef struct initializer {
 
 extern const cgr_option biases_option;
 
+/* For a last size that depends on the input. */
+#define ANY_SIZE 0
+
 /* Listed values must have this rank and this last size, which is all that is known at load. */
 cgr_status initializer_read(cgr_load *load, const char *option, size_t rank, size_t last,
                             initializer *result);
@@ -26,6 +29,10 @@ cgr_status initializer_read(cgr_load *load, const char *option, size_t rank, siz
  * and out. A truncated normal has the deviation 1/sqrt(first size). */
 const cgr_tensor *initializer_weights(cgr_call *call, const initializer *self, const char *name,
                                       const cgr_shape *shape);
+
+/* A parameter of any rank, zeros by default. */
+const cgr_tensor *initializer_values(cgr_call *call, const initializer *self, const char *name,
+                                     const cgr_shape *shape);
 
 /* The parameter "bias", zeros by default; none if the option is false. */
 const cgr_tensor *initializer_bias(cgr_call *call, const initializer *self, size_t units);

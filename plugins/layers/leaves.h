@@ -1,4 +1,4 @@
-/* For the layers that join all the tensors of a nest into one. */
+/* For the layers that look at all the tensors of a nest together. */
 #ifndef LAYERS_LEAVES_H
 #define LAYERS_LEAVES_H
 
@@ -9,5 +9,8 @@ typedef cgr_status leaf_visitor(cgr_call *call, void *user, const cgr_tensor *te
 /* Visits the tensors in order, those in composites too, and adds the path to an error. It is an
  * error if a leaf is no tensor, or if there are no leaves. */
 cgr_status leaves_visit(cgr_call *call, const cgr_nest *value, leaf_visitor *visitor, void *user);
+
+/* The shape of the first tensor with the most outer axes; a scalar's if there is no tensor. */
+cgr_status leaves_outermost(cgr_call *call, const cgr_nest *value, cgr_shape *shape);
 
 #endif

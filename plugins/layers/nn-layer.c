@@ -11,12 +11,11 @@ static cgr_status create(cgr_load *load)
 {
     if (!cgr_has(load->options, "activation"))
         return cgr_load_method(load, identity_type.methods[0]);
-    activation *self = cgr_alloc(load->arena, 1, sizeof *self, load->error);
-    load->instance = self;
+    activation *self = instance_new(load, sizeof *self);
     return self ? activation_read(load, self) : load->error->status;
 }
 
 const cgr_type nn_layer_type = CGR_TYPE(
     "nn-layer", .help = "An activation alone. Without one it returns any value unchanged.",
     .create = create, .options = CGR_OPTIONS(&activation_option, &activation_params_option),
-    .methods = CGR_LAYER(apply));
+    .methods = LAYER(apply, "Gives float32 of the same shape, but for crelu."));

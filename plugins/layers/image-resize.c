@@ -1,0 +1,155 @@
+/* image-resize, and the op resample, which resizes one axis. */
+#include "axes.h"
+#include "layers.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+    AXIS,
+    SIZE,
+    BILINEAR,
+    TRANSPOSED
+};
+
+/* The share that a pixel of the original has in a pixel of the resized line. */
+typedef struct tap {
+    size_t original, resized;
+    float weight;
+} tap;
+
+/* Positions are whole numbers, in units of 1/resized of an original pixel. */
+static size_t area_taps(size_t original, size_t resized, tap *taps)
+{
+    size_t count = 0;
+    uint64_t position = 0;
+    for (size_t from = 0, to = 0; to < resized;) {
+        uint64_t from_end = ((uint64_t)from + 1) * resized;
+        uint64_t to_end = ((uint64_t)to + 1) * original;
+        uint64_t end = from_end < to_end ? from_end : to_end;
+        taps[count++] = (tap){from, to, (float)(end - position) / (float)original};
+        position = end;
+        from += end == from_end;
+        to += end == to_end;
+    }
+    return count;
+}
+
+static size_t bilinear_taps(size_t original, size_t resized, tap *taps)
+{
+    size_t count = 0;
+    for (size_t to = 0; to < resized; to++) {
+        uint64_t position = (uint64_t)to * original;
+        size_t from = (size_t)(position / resized);
+        float beyond = from + 1 < original ? (float)(position % resized) / (float)resized : 0;
+        taps[count++] = (tap){from, to, 1 - beyond};
+        if (beyond > 0)
+            taps[count++] = (tap){from + 1, to, beyond};
+    }
+    return count;
+}
+
+static bool is_whole(double number, double low, double high)
+{
+    return number >= low && number <= high && number == floor(number);
+}
+
+static cgr_status infer(const cgr_node *node, cgr_error *error)
+{
+    const cgr_shape *shape = node->inputs[0];
+    const double *attributes = node->attributes;
+    if (!is_whole(attributes[AXIS], 0, (double)shape->rank - 1) ||
+        !is_whole(attributes[SIZE], 1, CGR_MAX_SIZE) ||
+        !is_whole((double)shape->dims[(size_t)attributes[AXIS]], 1, CGR_MAX_SIZE))
+        return CGR_FAIL(error, CGR_ERROR_BUILD, "cannot resize axis %.0f of %s to %.0f",
+                        attributes[AXIS], cgr_shape_label(shape).text, attributes[SIZE]);
+    node->outputs->dims[(size_t)attributes[AXIS]] = (size_t)attributes[SIZE];
+    return CGR_OK;
+}
+
+static cgr_status prepare(cgr_setup *setup)
+{
+    const cgr_node *node = setup->node;
+    size_t axis = (size_t)node->attributes[AXIS];
+    setup->scratch_size =
+        2 * (node->inputs[0]->dims[axis] + node->outputs->dims[axis]) * sizeof(tap);
+    return CGR_OK;
+}
+
+static void add_scaled(float *restrict sums, const float *restrict terms, float weight,
+                       size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        sums[i] += weight * terms[i];
+}
+
+static cgr_status run(const cgr_step *step)
+{
+    const cgr_shape *shape = step->node->inputs[0];
+    size_t axis = (size_t)step->attributes[AXIS];
+    size_t inner = cgr_shape_span(shape, axis + 1, shape->rank);
+    size_t in = shape->dims[axis];
+    size_t out = step->node->outputs->dims[axis];
+    bool transposed = step->attributes[TRANSPOSED] != 0;
+    tap *taps = step->scratch;
+    size_t count = (step->attributes[BILINEAR] != 0 ? bilinear_taps : area_taps)(
+        transposed ? out : in, transposed ? in : out, taps);
+
+    const float *x = step->inputs[0];
+    float *y = memset(step->outputs[0], 0, step->count * sizeof *y);
+    for (size_t lines = cgr_shape_span(shape, 0, axis); lines > 0; lines--) {
+        for (const tap *one = taps; one < taps + count; one++)
+            add_scaled(y + (transposed ? one->original : one->resized) * inner,
+                       x + (transposed ? one->resized : one->original) * inner, one->weight, inner);
+        x += in * inner;
+        y += out * inner;
+    }
+    return CGR_OK;
+}
+
+static cgr_status gradient(cgr_call *call, const cgr_backward *backward)
+{
+    const double *attributes = backward->node->attributes;
+    size_t size = backward->node->inputs[0]->dims[(size_t)attributes[AXIS]];
+    backward->input_gradients[0] =
+        cgr_emit(call, "resample", CGR_INPUTS(backward->output_gradients[0]),
+                 CGR_ATTRIBUTES(attributes[AXIS], (double)size, attributes[BILINEAR],
+                                attributes[TRANSPOSED] == 0));
+    return CGR_OK;
+}
+
+const cgr_op resample_op = CGR_OP(
+    "resample", .help = "resizes one axis, by area or linearly; transposed, it is its own gradient",
+    .inputs = CGR_NAMES("x"), .attributes = CGR_NAMES("axis", "size", "bilinear", "transposed"),
+    .flags = CGR_OP_FLOAT, .infer = infer, .prepare = prepare, .run = run, .gradient = gradient,
+    .examples = CGR_NAMES("{\"inputs\": [[2, 5, 3]], \"attributes\": [1, 3, 0, 0]}",
+                          "{\"inputs\": [[2, 3]], \"attributes\": [1, 7, 1, 0]}",
+                          "{\"inputs\": [[4, 2]], \"attributes\": [0, 3, 1, 1]}"));
+
+static const cgr_tensor *resize_axis(cgr_call *call, const cgr_tensor *image, size_t axis,
+                                     const char *option)
+{
+    size_t size = cgr_get_size(call->options, option);
+    if (!image || cgr_tensor_shape(image)->dims[axis] == size)
+        return image;
+    bool bilinear = strcmp(cgr_get_text(call->options, "interpolation"), "bilinear") == 0;
+    return cgr_emit(call, "resample", CGR_INPUTS(image),
+                    CGR_ATTRIBUTES((double)axis, (double)size, bilinear));
+}
+
+static const cgr_nest *resize(cgr_call *call, const cgr_tensor *tensor)
+{
+    size_t rank = cgr_tensor_shape(tensor)->rank;
+    const cgr_tensor *image = cgr_cast(call, with_image(call, tensor), CGR_FLOAT32);
+    return resize_axis(call, resize_axis(call, image, rank - 3, "height"), rank - 2, "width");
+}
+
+const cgr_type image_resize_type = CGR_TYPE(
+    "image-resize", .help = "Resizes [..., height, width, channels], and gives float32.",
+    .options = CGR_OPTIONS(
+        CGR_OPTION("width", CGR_OPTION_SIZE, CGR_REQUIRED, "The number of columns in the result."),
+        CGR_OPTION("height", CGR_OPTION_SIZE, CGR_REQUIRED, "The number of rows in the result."),
+        CGR_OPTION("interpolation", CGR_OPTION_TEXT, "\"area\"",
+                   "area averages what a pixel covers; bilinear samples at its top left corner.",
+                   .choices = CGR_NAMES("area", "bilinear"))),
+    .methods = EACH_LEAF(resize));

@@ -1,0 +1,43 @@
+/* maxpool2d and avgpool2d. */
+#include "activation.h"
+#include "axes.h"
+#include "layers.h"
+#include "window.h"
+
+static const cgr_tensor *pool(cgr_call *call, const char *op)
+{
+    const cgr_tensor *image = cgr_cast(call, with_image(call, call->arguments[0]), CGR_FLOAT32);
+    window place;
+    if (!image || window_fit(call, "pool_size", cgr_tensor_shape(image), &place) != CGR_OK)
+        return NULL;
+    return cgr_emit(call, op, CGR_INPUTS(image),
+                    CGR_ATTRIBUTES(place.size[0], place.size[1], WINDOW_ATTRIBUTES(place)));
+}
+
+static const cgr_nest *maximum(cgr_call *call)
+{
+    return pool(call, "max_pool");
+}
+
+static const cgr_nest *average(cgr_call *call)
+{
+    return pool(call, "average_pool");
+}
+
+#define OPTIONS                                                                                  \
+    CGR_OPTIONS(                                                                                 \
+        CGR_OPTION("pool_size", CGR_OPTION_PAIR, CGR_REQUIRED, "One size, or [height, width]."), \
+        &strides_option, &padding_option, DATA_FORMAT_OPTION("data_format", NO_EFFECT_HELP),     \
+        &unused_activation_option, &unused_activation_params_option)
+
+#define SHAPES_HELP "From [..., height, width, channels] to float32 [..., rows, columns, channels]."
+
+const cgr_type maxpool2d_type =
+    CGR_TYPE("maxpool2d", .help = "The maximum of each window of an image; padding never wins.",
+             .aliases = CGR_NAMES("maxpool2d-layer"), .options = OPTIONS,
+             .methods = LAYER(maximum, SHAPES_HELP));
+
+const cgr_type avgpool2d_type =
+    CGR_TYPE("avgpool2d", .help = "The mean of each window of an image; padding is left out.",
+             .aliases = CGR_NAMES("avgpool2d-layer"), .options = OPTIONS,
+             .methods = LAYER(average, SHAPES_HELP));

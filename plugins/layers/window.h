@@ -1,0 +1,27 @@
+/* The window that a convolution or a pool slides over an image. */
+#ifndef LAYERS_WINDOW_H
+#define LAYERS_WINDOW_H
+
+#include <cgraph/plugin.h>
+
+/* Each pair is for height, then width. The fields are attributes of a step. */
+typedef struct window {
+    double size[2], stride[2];
+    double before[2], after[2]; /* the padding */
+} window;
+
+/* WINDOW in ops.h, without dilation. */
+#define WINDOW_ATTRIBUTES(self)                                                              \
+    (self).stride[0], (self).stride[1], (self).before[0], (self).before[1], (self).after[0], \
+        (self).after[1]
+
+extern const cgr_option strides_option, padding_option;
+
+/* From those two options and the one that gives the size, for an image with its channels last. */
+cgr_status window_fit(cgr_call *call, const char *size_option, const cgr_shape *image,
+                      window *result);
+
+/* The same for a transposed convolution, whose padding is cut from the result. */
+window window_transposed(const cgr_call *call, const char *size_option);
+
+#endif
