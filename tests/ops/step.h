@@ -13,11 +13,21 @@ const cgr_nest *step_inputs(const char *use);
 /* NULL on failure, with the message in `error`. */
 const cgr_tensor *run_step(const char *op, const char *use, bool reference);
 
+/* The gradient of each input, none where there is none, and a tuple if there are several. The use
+ * gives that of the first output as 'dy', written like an input. */
+const cgr_nest *run_gradient(const char *op, const char *use, bool reference);
+
 /* Each of these holds both tuned and as the reference. */
 #define assert_step(op, use, expected)                    \
     do {                                                  \
         assert_value(run_step(op, use, false), expected); \
         assert_value(run_step(op, use, true), expected);  \
+    } while (0)
+
+#define assert_gradient(op, use, expected)                    \
+    do {                                                      \
+        assert_value(run_gradient(op, use, false), expected); \
+        assert_value(run_gradient(op, use, true), expected);  \
     } while (0)
 
 #define assert_step_fails(op, use, ...)                   \
