@@ -136,7 +136,7 @@ static const cgr_nest *read_data(const reader *self, const entry *entries, size_
     return cgr_dict_new(self->arena, count, names, tensors, error);
 }
 
-static const cgr_nest *read_tensors(const reader *self, const cgr_nest *header)
+static entry *read_entries(const reader *self, const cgr_nest *header, size_t *found)
 {
     entry *entries = cgr_alloc(self->scratch, cgr_nest_size(header), sizeof(entry), self->error);
     if (!entries)
@@ -152,7 +152,8 @@ static const cgr_nest *read_tensors(const reader *self, const cgr_nest *header)
             return NULL;
         }
     }
-    return check_layout(self, entries, count) ? NULL : read_data(self, entries, count);
+    *found = count;
+    return check_layout(self, entries, count) ? NULL : entries;
 }
 
 static cgr_status read_content(reader *self, cgr_safetensors *content)
@@ -163,8 +164,17 @@ static cgr_status read_content(reader *self, cgr_safetensors *content)
         return self->error->status;
     content->metadata = cgr_dict_new(self->arena, cgr_nest_size(metadata), cgr_nest_keys(metadata),
                                      cgr_nest_items(metadata), self->error);
-    content->tensors = content->metadata ? read_tensors(self, header) : NULL;
+    size_t count = 0;
+    const entry *entries = content->metadata ? read_entries(self, header, &count) : NULL;
+    content->tensors = entries ? read_data(self, entries, count) : NULL;
     return content->tensors ? CGR_OK : self->error->status;
+}
+
+static cgr_status blame(const char *name, cgr_error *error)
+{
+    if (error->status == CGR_ERROR_VALUE)
+        error->status = CGR_ERROR_FORMAT;
+    return cgr_error_prefix(error, "%s: ", name);
 }
 
 cgr_status cgr_safetensors_read(cgr_arena *arena, FILE *file, const char *name,
@@ -174,7 +184,85 @@ cgr_status cgr_safetensors_read(cgr_arena *arena, FILE *file, const char *name,
     self.scratch = cgr_arena_new(cgr_arena_config(arena), error);
     cgr_status status = self.scratch ? read_content(&self, content) : error->status;
     cgr_arena_release(self.scratch);
-    if (status == CGR_ERROR_VALUE)
-        error->status = CGR_ERROR_FORMAT;
-    return status ? cgr_error_prefix(error, "%s: ", name) : CGR_OK;
+    return status ? blame(name, error) : CGR_OK;
+}
+
+struct cgr_safetensors_stream {
+    reader whole;
+    const char *name;
+    const entry *entries;
+    size_t count;
+    size_t rows, given, row_bytes;
+};
+
+static size_t row_elements(const entry *tensor)
+{
+    return cgr_shape_span(&tensor->shape, 1, tensor->shape.rank);
+}
+
+static cgr_status measure_rows(cgr_safetensors_stream *stream, cgr_error *error)
+{
+    if (stream->count == 0)
+        return CGR_FAIL(error, CGR_ERROR_FORMAT, "the file holds no tensor");
+    const entry *first = stream->entries;
+    stream->rows = first->shape.dims[0];
+    for (const entry *tensor = first; tensor < first + stream->count; tensor++) {
+        if (tensor->shape.rank == 0)
+            return CGR_FAIL(error, CGR_ERROR_FORMAT, "tensor \"%.200s\" is a scalar: it has no rows",
+                            tensor->name);
+        if (tensor->shape.dims[0] != stream->rows)
+            return CGR_FAIL(error, CGR_ERROR_FORMAT,
+                            "tensor \"%.200s\" has %zu rows, but \"%.200s\" has %zu", tensor->name,
+                            tensor->shape.dims[0], first->name, stream->rows);
+        stream->row_bytes += row_elements(tensor) * cgr_dtype_size(tensor->shape.dtype);
+    }
+    return CGR_OK;
+}
+
+cgr_safetensors_stream *cgr_safetensors_stream_new(cgr_arena *arena, FILE *file, const char *name,
+                                                   cgr_error *error)
+{
+    /* The memory limit holds for the rows that are read at once, not for the file. */
+    cgr_config unlimited = *cgr_arena_config(arena);
+    unlimited.max_memory = SIZE_MAX;
+    cgr_safetensors_stream *stream = cgr_alloc(arena, 1, sizeof *stream, error);
+    cgr_arena *own = stream ? cgr_arena_new(&unlimited, error) : NULL;
+    cgr_status status = own ? cgr_arena_hold(arena, own, error) : error->status;
+    cgr_arena_release(own);
+    if (!own || status)
+        return NULL;
+
+    stream->whole = (reader){.arena = own, .scratch = own, .file = file, .error = error};
+    stream->name = name;
+    const cgr_nest *header = read_header(&stream->whole);
+    stream->entries = header ? read_entries(&stream->whole, header, &stream->count) : NULL;
+    if (stream->entries && !measure_rows(stream, error))
+        return stream;
+    blame(name, error);
+    return NULL;
+}
+
+cgr_status cgr_safetensors_stream_next(cgr_safetensors_stream *stream, cgr_arena *arena,
+                                       size_t bytes, const cgr_nest **rows, cgr_error *error)
+{
+    *rows = NULL;
+    size_t left = stream->rows - stream->given;
+    if (left == 0)
+        return CGR_OK;
+    size_t count = bytes / (stream->row_bytes ? stream->row_bytes : 1);
+    count = count > left ? left : count + (count == 0);
+
+    reader self = stream->whole;
+    self.arena = self.scratch = arena;
+    self.error = error;
+    entry *parts = cgr_duplicate(arena, stream->entries, stream->count, sizeof *parts, error);
+    for (size_t i = 0; parts && i < stream->count; i++) {
+        parts[i].begin += stream->given * row_elements(&parts[i]) * parts[i].type->width;
+        parts[i].shape.dims[0] = count;
+    }
+    *rows = parts ? read_data(&self, parts, stream->count) : NULL;
+    if (!*rows)
+        return blame(stream->name, error);
+    stream->given += count;
+    return CGR_OK;
 }
