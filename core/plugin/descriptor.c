@@ -36,12 +36,18 @@ static const void *descriptor_at(const void *list, size_t index)
     return descriptor;
 }
 
-/* A list of pointers to any one kind of descriptor. An absent list becomes an empty one. */
-static void *copy_list(cgr_arena *arena, const void *list, copier *copy, cgr_error *error)
+static size_t count_descriptors(const void *list)
 {
     size_t count = 0;
     while (descriptor_at(list, count))
         count++;
+    return count;
+}
+
+/* A list of pointers to any one kind of descriptor. An absent list becomes an empty one. */
+static void *copy_list(cgr_arena *arena, const void *list, copier *copy, cgr_error *error)
+{
+    size_t count = count_descriptors(list);
     char *copies = cgr_alloc(arena, count + 1, sizeof(void *), error);
     for (size_t i = 0; copies && i < count; i++) {
         const void *copied = copy(arena, descriptor_at(list, i), error);
@@ -124,6 +130,32 @@ static const void *copy_op(cgr_arena *arena, const void *descriptor, cgr_error *
     return op;
 }
 
+static const cgr_option *const *const options_of_every_source =
+    CGR_OPTIONS(CGR_OPTION("type", CGR_OPTION_TEXT, CGR_REQUIRED, "The type of source."),
+                CGR_OPTION("files", CGR_OPTION_ANY, CGR_REQUIRED,
+                           "A path or glob, or a list of them, relative to the JSON file."),
+                CGR_OPTION("batch_size", CGR_OPTION_SIZE, CGR_REQUIRED, "Rows in a batch."),
+                CGR_OPTION("shuffle", CGR_OPTION_FLAG, "false", "Shuffle each pass anew."),
+                CGR_OPTION("repeat", CGR_OPTION_FLAG, "false", "Start another pass after each."),
+                CGR_OPTION("cache", CGR_OPTION_FLAG, "false", "Keep the decoded data in memory."),
+                CGR_OPTION("seed", CGR_OPTION_INTEGER, "0", "Decides the shuffled order."));
+
+static const void *copy_source(cgr_arena *arena, const void *descriptor, cgr_error *error)
+{
+    cgr_source_type *type = widen(arena, descriptor, sizeof *type, error);
+    if (!type)
+        return NULL;
+    if (!type->name || !type->read)
+        return flawed("source", type->name, "needs a name and `read`", error);
+    size_t own = count_descriptors(type->options);
+    size_t count = own + count_descriptors(options_of_every_source);
+    const cgr_option **options = cgr_alloc(arena, count + 1, sizeof *options, error);
+    for (size_t i = 0; options && i < count; i++)
+        options[i] = i < own ? type->options[i] : options_of_every_source[i - own];
+    type->options = options ? copy_list(arena, options, copy_option, error) : NULL;
+    return type->options ? type : NULL;
+}
+
 const cgr_plugin *cgri_plugin_copy(cgr_arena *arena, const cgr_plugin *plugin, cgr_error *error)
 {
     if (plugin->abi_major != CGR_ABI_MAJOR || plugin->abi_minor > CGR_ABI_MINOR)
@@ -139,5 +171,6 @@ const cgr_plugin *cgri_plugin_copy(cgr_arena *arena, const cgr_plugin *plugin, c
         return flawed("plugin", copy->name, "is bound to another copy of libcgraph-core", error);
     copy->types = copy_list(arena, copy->types, copy_type, error);
     copy->ops = copy->types ? copy_list(arena, copy->ops, copy_op, error) : NULL;
-    return copy->ops ? copy : NULL;
+    copy->sources = copy->ops ? copy_list(arena, copy->sources, copy_source, error) : NULL;
+    return copy->sources ? copy : NULL;
 }

@@ -15,6 +15,7 @@ struct cgr_registry {
     cgr_map *types;     /* by folded name or alias */
     cgr_map *spellings; /* the same names as they are written, to suggest */
     cgr_map *ops;
+    cgr_map *sources, *source_spellings; /* as for types */
 };
 
 cgr_registry *cgr_registry_new(const cgr_config *config, cgr_error *error)
@@ -26,8 +27,11 @@ cgr_registry *cgr_registry_new(const cgr_config *config, cgr_error *error)
                                    .plugins = cgr_map_new(arena, error),
                                    .types = cgr_map_new(arena, error),
                                    .spellings = cgr_map_new(arena, error),
-                                   .ops = cgr_map_new(arena, error)};
-        if (registry->plugins && registry->types && registry->spellings && registry->ops)
+                                   .ops = cgr_map_new(arena, error),
+                                   .sources = cgr_map_new(arena, error),
+                                   .source_spellings = cgr_map_new(arena, error)};
+        if (registry->plugins && registry->types && registry->spellings && registry->ops &&
+            registry->sources && registry->source_spellings)
             return registry;
     }
     cgr_arena_release(arena);
@@ -89,27 +93,31 @@ static cgr_status stage(staging *staged, cgr_map *map, const char *key, const vo
     return cgr_map_reserve(map, staged->count, staged->error);
 }
 
-static cgr_status stage_type_name(staging *staged, const char *name, const cgr_type *type)
+static cgr_status stage_name(staging *staged, cgr_map *types, cgr_map *spellings, const char *name,
+                             const void *type)
 {
-    cgr_registry *registry = staged->registry;
     char folded[LONGEST_TYPE_NAME];
     if (!fold(name, folded) || !folded[0])
         return CGR_FAIL(staged->error, CGR_ERROR_PLUGIN, "\"%.80s\" cannot name a type", name);
-    const char *key = cgr_format(registry->arena, staged->error, "%s", folded);
-    cgr_status status = stage(staged, registry->types, key, type);
-    return status ? status : stage(staged, registry->spellings, name, type);
+    const char *key = cgr_format(staged->registry->arena, staged->error, "%s", folded);
+    cgr_status status = stage(staged, types, key, type);
+    return status ? status : stage(staged, spellings, name, type);
 }
 
 static cgr_status stage_plugin(staging *staged, const cgr_plugin *plugin)
 {
-    cgr_status status = stage(staged, staged->registry->plugins, plugin->name, plugin);
+    const cgr_registry *registry = staged->registry;
+    cgr_status status = stage(staged, registry->plugins, plugin->name, plugin);
     for (const cgr_type *const *type = plugin->types; !status && *type; type++) {
-        status = stage_type_name(staged, (*type)->name, *type);
+        status = stage_name(staged, registry->types, registry->spellings, (*type)->name, *type);
         for (const char *const *alias = (*type)->aliases; !status && alias && *alias; alias++)
-            status = stage_type_name(staged, *alias, *type);
+            status = stage_name(staged, registry->types, registry->spellings, *alias, *type);
     }
     for (const cgr_op *const *op = plugin->ops; !status && *op; op++)
-        status = stage(staged, staged->registry->ops, (*op)->name, *op);
+        status = stage(staged, registry->ops, (*op)->name, *op);
+    for (const cgr_source_type *const *type = plugin->sources; !status && *type; type++)
+        status =
+            stage_name(staged, registry->sources, registry->source_spellings, (*type)->name, *type);
     return status;
 }
 
@@ -166,6 +174,15 @@ const cgr_op *cgr_registry_op(const cgr_registry *registry, const char *name, cg
 {
     const cgr_op *op = cgr_map_get(registry->ops, name);
     return op ? op : unknown(registry, "op", name, registry->ops, error);
+}
+
+const cgr_source_type *cgr_registry_source(const cgr_registry *registry, const char *name,
+                                           cgr_error *error)
+{
+    char folded[LONGEST_TYPE_NAME];
+    const cgr_source_type *type =
+        fold(name, folded) ? cgr_map_get(registry->sources, folded) : NULL;
+    return type ? type : unknown(registry, "source type", name, registry->source_spellings, error);
 }
 
 const cgr_type *cgri_registry_implicit_type(const cgr_registry *registry)

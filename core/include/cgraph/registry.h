@@ -1,5 +1,5 @@
 /* The plugins that a host has loaded. One thread fills a registry; after that all may share it.
- * Of two plugins, types or ops with one name, the first wins. Nothing is ever unloaded. */
+ * Of two plugins, types, ops or sources with one name, the first wins. Nothing is ever unloaded. */
 #ifndef CGRAPH_REGISTRY_H
 #define CGRAPH_REGISTRY_H
 
@@ -12,6 +12,7 @@ typedef struct cgr_registry cgr_registry;
 typedef struct cgr_plugin cgr_plugin;
 typedef struct cgr_type cgr_type;
 typedef struct cgr_op cgr_op;
+typedef struct cgr_source_type cgr_source_type;
 
 /* New, and empty. The config, NULL for the defaults, holds for all that is made from it. */
 CGR_API cgr_registry *cgr_registry_new(const cgr_config *config, cgr_error *error);
@@ -40,6 +41,8 @@ CGR_API const cgr_type *cgr_registry_type(const cgr_registry *registry, const ch
                                           cgr_error *error);
 CGR_API const cgr_op *cgr_registry_op(const cgr_registry *registry, const char *name,
                                       cgr_error *error);
+CGR_API const cgr_source_type *cgr_registry_source(const cgr_registry *registry, const char *name,
+                                                   cgr_error *error);
 
 CGR_END_DECLS
 

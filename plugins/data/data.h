@@ -1,0 +1,11 @@
+/* The types of the "data" plugin. */
+#ifndef DATA_DATA_H
+#define DATA_DATA_H
+
+#include <cgraph/plugin.h>
+
+extern const cgr_source_type json_lines_source;
+extern const cgr_source_type table_source;
+extern const cgr_source_type tensors_source;
+
+#endif

@@ -1,0 +1,5 @@
+/* The "data" plugin: the file formats that sources read. */
+#include "data.h"
+
+CGR_PLUGIN(data, .help = "Sources of batches for training.",
+           .sources = CGR_SOURCES(&tensors_source, &json_lines_source));
