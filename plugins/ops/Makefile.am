@@ -1,17 +1,39 @@
 plugin_LTLIBRARIES += plugins/ops.la
 plugins_ops_la_SOURCES = \
+	plugins/ops/activation.c \
 	plugins/ops/argmax.c \
 	plugins/ops/arithmetic.c \
+	plugins/ops/backward.c \
 	plugins/ops/cast.c \
+	plugins/ops/categorical.c \
 	plugins/ops/common.c \
 	plugins/ops/common.h \
+	plugins/ops/compare.c \
 	plugins/ops/concat.c \
+	plugins/ops/copy.c \
+	plugins/ops/copy.h \
+	plugins/ops/dropout.c \
+	plugins/ops/expand.c \
+	plugins/ops/functions.c \
+	plugins/ops/gather-elements.c \
+	plugins/ops/gather.c \
+	plugins/ops/indices.h \
+	plugins/ops/integers.h \
+	plugins/ops/layer-norm.c \
+	plugins/ops/map.h \
+	plugins/ops/normal.c \
 	plugins/ops/number.h \
+	plugins/ops/one-hot.c \
 	plugins/ops/plugin.c \
+	plugins/ops/quantile.c \
+	plugins/ops/reduce.c \
+	plugins/ops/slice.c \
 	plugins/ops/softmax.c \
+	plugins/ops/transpose.c \
 	plugins/ops/unary.c \
 	plugins/ops/walk.c \
-	plugins/ops/walk.h
+	plugins/ops/walk.h \
+	plugins/ops/where.c
 plugins_ops_la_LDFLAGS = $(PLUGIN_LINK)
 plugins_ops_la_LIBADD = $(KERNELS) $(CORE) -lm
 
@@ -23,12 +45,17 @@ noinst_LTLIBRARIES += plugins/ops/libkernels.la
 plugins_ops_libkernels_la_SOURCES = \
 	plugins/ops/kernels/choose.c \
 	plugins/ops/kernels/elements.h \
+	plugins/ops/kernels/folds.h \
 	plugins/ops/kernels/functions.h \
 	plugins/ops/kernels/kernels.h \
 	plugins/ops/kernels/lanes.h \
 	plugins/ops/kernels/layout.h \
 	plugins/ops/kernels/product.h \
+	plugins/ops/kernels/rows.h \
+	plugins/ops/kernels/scalar-elements.h \
+	plugins/ops/kernels/scalar-rows.h \
 	plugins/ops/kernels/scalar.c \
+	plugins/ops/kernels/slopes.h \
 	plugins/ops/kernels/tile.h \
 	plugins/ops/kernels/vector.c
 plugins_ops_libkernels_la_CFLAGS = $(KERNEL_CFLAGS)

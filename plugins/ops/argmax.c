@@ -59,7 +59,7 @@ static cgr_status run(const cgr_step *step)
     return CGR_OK;
 }
 
-const cgr_op argmax_op =
-    CGR_OP("argmax", .help = "The index of the first largest element, over the last axis",
-           .inputs = CGR_NAMES("x"), .infer = infer, .run = run,
-           .examples = CGR_NAMES("{\"inputs\": [[3, 5]]}"));
+const cgr_op argmax_op = CGR_OP(
+    "argmax", .help = "The index of the first largest element, over the last axis",
+    .inputs = CGR_NAMES("x"), .infer = infer, .run = run,
+    .examples = CGR_NAMES(USE("[3, 5]", ""), USE(TENSOR("int32", "2, 2", "4, 4, -1, 7"), "")));

@@ -1,5 +1,8 @@
-/* The ops add, subtract, multiply and divide, which broadcast their operands. */
+/* The ops add, subtract, multiply, divide, minimum, maximum, power and lead, which broadcast their
+ * operands. */
 #include "common.h"
+#include "integers.h"
+#include "number.h"
 #include "walk.h"
 
 typedef struct arithmetic_plan {
@@ -9,6 +12,9 @@ typedef struct arithmetic_plan {
 
 static cgr_status infer(const cgr_node *node, cgr_error *error)
 {
+    if (check_arithmetic(node->inputs[0], error) ||
+        check_dtypes(node->inputs[0], node->inputs[1], error))
+        return error->status;
     return cgr_shape_broadcast(node->inputs[0], node->inputs[1], node->outputs, error);
 }
 
@@ -50,36 +56,126 @@ static cgr_status run_matrix(const cgr_step *step)
     return CGR_OK;
 }
 
+static cgr_status run_integers(const cgr_step *step)
+{
+    const walk *route = &((const arithmetic_plan *)step->plan)->route;
+    const walk_axis *row = route->axes;
+    arithmetic kind = *(const arithmetic *)step->node->data;
+    cgr_dtype dtype = step->node->outputs->dtype;
+    walk_cursor cursor = {0};
+    size_t index = 0;
+    do {
+        for (size_t i = 0; i < row->size; i++, index++) {
+            int64_t a = integer_at(step->inputs[0], dtype, walk_offset(route, &cursor, 0, i));
+            int64_t b = integer_at(step->inputs[1], dtype, walk_offset(route, &cursor, 1, i));
+            if (divides_by_zero(kind, a, b))
+                return CGR_FAIL(step->error, CGR_ERROR_RUN,
+                                "element %zu is an integer divided by zero", index);
+            put_integer(step->outputs[0], dtype, index, combine_integers(kind, a, b));
+        }
+    } while (walk_next(route, &cursor));
+    return CGR_OK;
+}
+
 static cgr_status prepare(cgr_setup *setup)
 {
     const cgr_node *node = setup->node;
     bool scalar = setup->reference || cgr_shape_count(node->outputs) == 1;
     arithmetic_plan plan = {choose_kernels(scalar)->combine[*(const arithmetic *)node->data],
                             walk_broadcast(node->outputs, node->inputs, 2)};
-    if (!setup->reference && plan.route.rank <= 2)
+    if (node->outputs->dtype != CGR_FLOAT32)
+        setup->run = run_integers;
+    else if (!setup->reference && plan.route.rank <= 2)
         setup->run = plan.route.rank == 1 ? run_row : run_matrix;
     return keep_plan(setup, &plan, sizeof plan);
 }
 
-/* The second operands keep away from zero, for the sake of divide. */
-#define EXAMPLE(a, b, data)                                                     \
-    "{\"inputs\": [" a ", {\"$tensor\": {\"dtype\": \"float32\", \"shape\": " b \
-    ", \"data\": " data "}}]}"
+/* The slope of aᵇ in a is b·aᵇ⁻¹, and in b it is aᵇ·ln a. Where b is 0, or in the second a, that
+ * would be 0·∞, but is 0. */
+static const cgr_tensor *power_slope(cgr_call *call, const cgr_backward *backward, size_t input)
+{
+    const cgr_tensor *a = backward->inputs[0], *b = backward->inputs[1];
+    const cgr_tensor *zero = cgr_scalar(call, 0), *one = cgr_scalar(call, 1);
+    if (input == 0) {
+        const cgr_tensor *safe = emit_where(call, cgr_binary(call, "equal", b, zero), one, b);
+        const cgr_tensor *lower = cgr_binary(call, "subtract", safe, one);
+        return cgr_binary(call, "multiply", cgr_binary(call, "power", a, lower), b);
+    }
+    const cgr_tensor *safe = emit_where(call, cgr_binary(call, "equal", a, zero), one, a);
+    return cgr_binary(call, "multiply", backward->outputs[0], cgr_unary(call, "log", safe));
+}
 
+/* In the shape of the result. */
+static const cgr_tensor *partial(cgr_call *call, const cgr_backward *backward, size_t input)
+{
+    const cgr_tensor *dy = output_gradient(call, backward);
+    const cgr_tensor *own = backward->inputs[input], *other = backward->inputs[1 - input];
+    switch (*(const arithmetic *)backward->node->data) {
+    case ARITHMETIC_ADD:
+        return dy;
+    case ARITHMETIC_SUBTRACT:
+        return input == 0 ? dy : cgr_unary(call, "negate", dy);
+    case ARITHMETIC_MULTIPLY:
+        return cgr_binary(call, "multiply", dy, other);
+    case ARITHMETIC_DIVIDE:
+        if (input == 0)
+            return cgr_binary(call, "divide", dy, other);
+        dy = cgr_binary(call, "multiply", dy, backward->outputs[0]);
+        return cgr_binary(call, "divide", dy, cgr_unary(call, "negate", own));
+    case ARITHMETIC_MINIMUM:
+        return cgr_binary(call, "multiply", cgr_binary(call, "lead", other, own), dy);
+    case ARITHMETIC_MAXIMUM:
+        return cgr_binary(call, "multiply", cgr_binary(call, "lead", own, other), dy);
+    default:
+        return cgr_binary(call, "multiply", power_slope(call, backward, input), dy);
+    }
+}
+
+static cgr_status gradient(cgr_call *call, const cgr_backward *backward)
+{
+    for (size_t input = 0; input < 2; input++)
+        if (backward->wanted[input])
+            give_gradient(call, backward, input, partial(call, backward, input));
+    return CGR_OK;
+}
+
+#define INTEGERS USE(TENSOR("int32", "2, 2", "7, -7, 1, 2") ", " TENSOR("int32", "2", "2, -3"), "")
+
+/* The second operands keep away from zero, for the sake of divide. */
 static const char *const examples[] = {
-    EXAMPLE("[2, 2]", "[2, 2]", "[1.5, -2, 0.75, 3]"),
-    EXAMPLE("[3, 7]", "[]", "[-1.25]"),
-    EXAMPLE("[5, 3]", "[3]", "[2, -0.5, 1.25]"),
-    EXAMPLE("[2, 1, 9]", "[3, 1]", "[2, -0.5, 1.25]"),
+    USE("[2, 2], " TENSOR("float32", "2, 2", "1.5, -2, 0.75, 3"), ""),
+    USE("[3, 7], " TENSOR("float32", "", "-1.25"), ""),
+    USE("[5, 3], " TENSOR("float32", "3", "2, -0.5, 1.25"), ""),
+    USE("[2, 1, 9], " TENSOR("float32", "3, 1", "2, -0.5, 1.25"), ""),
+    INTEGERS,
     NULL,
 };
 
-#define ARITHMETIC_OP(name, kind, formula)                                             \
-    CGR_OP(name, .help = formula ", broadcast", .inputs = CGR_NAMES("a", "b"),         \
-           .flags = CGR_OP_FLOAT | CGR_OP_IN_PLACE, .data = &(const arithmetic){kind}, \
-           .infer = infer, .prepare = prepare, .run = run, .examples = examples)
+static const char *const power_examples[] = {
+    USE(TENSOR("float32", "2, 2", "1.5, 2, 0.75, 3") ", [2, 2]", ""),
+    USE(TENSOR("float32", "3, 1", "2, 0.5, 1.25") ", [2, 1, 4]", ""),
+    USE(TENSOR("float32", "3", "2, 0.5, 1.25") ", " TENSOR("float32", "", "2"), ""),
+    INTEGERS,
+    NULL,
+};
 
-const cgr_op add_op = ARITHMETIC_OP("add", ARITHMETIC_ADD, "a + b");
-const cgr_op subtract_op = ARITHMETIC_OP("subtract", ARITHMETIC_SUBTRACT, "a - b");
-const cgr_op multiply_op = ARITHMETIC_OP("multiply", ARITHMETIC_MULTIPLY, "a * b");
-const cgr_op divide_op = ARITHMETIC_OP("divide", ARITHMETIC_DIVIDE, "a / b");
+#define BINARY_OP(name, kind, ...)                                                                 \
+    CGR_OP(name, .inputs = CGR_NAMES("a", "b"), .data = &(const arithmetic){kind}, .infer = infer, \
+           .prepare = prepare, .run = run, __VA_ARGS__)
+#define ARITHMETIC_OP(name, kind, formula, uses)                                   \
+    BINARY_OP(name, kind, .help = formula ", broadcast", .flags = CGR_OP_IN_PLACE, \
+              .gradient = gradient, .examples = uses)
+
+const cgr_op add_op = ARITHMETIC_OP("add", ARITHMETIC_ADD, "a + b", examples);
+const cgr_op subtract_op = ARITHMETIC_OP("subtract", ARITHMETIC_SUBTRACT, "a - b", examples);
+const cgr_op multiply_op = ARITHMETIC_OP("multiply", ARITHMETIC_MULTIPLY, "a * b", examples);
+const cgr_op divide_op = ARITHMETIC_OP("divide", ARITHMETIC_DIVIDE, "a / b", examples);
+const cgr_op minimum_op =
+    ARITHMETIC_OP("minimum", ARITHMETIC_MINIMUM, "The smaller of a and b", examples);
+const cgr_op maximum_op =
+    ARITHMETIC_OP("maximum", ARITHMETIC_MAXIMUM, "The larger of a and b", examples);
+const cgr_op power_op =
+    ARITHMETIC_OP("power", ARITHMETIC_POWER, "a to the power b", power_examples);
+const cgr_op lead_op = BINARY_OP(
+    "lead", ARITHMETIC_LEAD, .help = PRIVATE "0 where a is below b, 0.5 at a tie, else 1",
+    .flags = CGR_OP_FLOAT | CGR_OP_IN_PLACE, .examples = CGR_NAMES(USE("[3, 7], [7]", "")));

@@ -30,36 +30,6 @@ static cgr_status infer(const cgr_node *node, cgr_error *error)
     return CGR_OK;
 }
 
-/* Through memcpy, since in place the bytes were just read as another type. */
-#define PUT(type, data, index, value) \
-    memcpy((type *)(data) + (index), &(type){(type)(value)}, sizeof(type))
-
-static inline void put_integer(void *y, cgr_dtype dtype, size_t index, int64_t value)
-{
-    switch (dtype) {
-    case CGR_FLOAT32:
-        PUT(float, y, index, value);
-        break;
-    case CGR_FLOAT64:
-        PUT(double, y, index, value);
-        break;
-    case CGR_INT64:
-        PUT(int64_t, y, index, value);
-        break;
-    case CGR_INT32:
-        PUT(int32_t, y, index, value);
-        break;
-    case CGR_INT16:
-        PUT(int16_t, y, index, value);
-        break;
-    case CGR_UINT8:
-        PUT(uint8_t, y, index, value);
-        break;
-    default:
-        PUT(bool, y, index, value != 0);
-    }
-}
-
 /* `value` is the element as text. */
 static cgr_status out_of_range(const cgr_step *step, size_t index, const char *value)
 {
@@ -142,6 +112,12 @@ TO_FLOAT(uint8)
 TO_FLOAT(int32)
 TO_FLOAT(int64)
 
+static cgr_status run_same(const cgr_step *step)
+{
+    memmove(step->outputs[0], step->inputs[0], cgr_shape_bytes(step->node->outputs));
+    return CGR_OK;
+}
+
 static cgr_status prepare(cgr_setup *setup)
 {
     static const struct {
@@ -154,14 +130,22 @@ static cgr_status prepare(cgr_setup *setup)
     const cgr_shape *x = setup->node->inputs[0];
     if (!setup->reference && setup->node->outputs->dtype == CGR_FLOAT32 && runs[x->dtype].one)
         setup->run = cgr_shape_count(x) == 1 ? runs[x->dtype].one : runs[x->dtype].many;
+    if (setup->node->outputs->dtype == x->dtype)
+        setup->run = run_same;
     return prepare_kernels(setup);
+}
+
+static cgr_status gradient(cgr_call *call, const cgr_backward *backward)
+{
+    cgr_dtype from = backward->node->inputs[0]->dtype, to = backward->node->outputs->dtype;
+    if (cgr_dtype_is_float(from) && cgr_dtype_is_float(to))
+        give_gradient(call, backward, 0, cgr_cast(call, output_gradient(call, backward), from));
+    return CGR_OK;
 }
 
 const cgr_op cast_op = CGR_OP(
     "cast", .help = "x in another dtype; NaN or a number out of an integer's range fails the run",
     .inputs = CGR_NAMES("x"), .attributes = CGR_NAMES("dtype"), .flags = CGR_OP_IN_PLACE,
-    .infer = infer, .prepare = prepare, .run = run,
-    .examples = CGR_NAMES("{\"inputs\": [[3, 7]], \"attributes\": [1]}",
-                          "{\"inputs\": [[3, 7]], \"attributes\": [3]}",
-                          "{\"inputs\": [{\"$tensor\": {\"dtype\": \"int64\", \"shape\": [3], "
-                          "\"data\": [-7, 0, 300]}}], \"attributes\": [0]}"));
+    .infer = infer, .prepare = prepare, .run = run, .gradient = gradient,
+    .examples = CGR_NAMES(USE("[3, 7]", "0"), USE("[3, 7]", "1"), USE("[3, 7]", "3"),
+                          USE(TENSOR("int64", "3", "-7, 0, 300"), "0")));

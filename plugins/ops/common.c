@@ -1,6 +1,8 @@
 /* Checks and preparations that several ops share. */
 #include "common.h"
 
+#include <cgraph/option.h>
+
 #include <math.h>
 
 cgr_status check_choice(double attribute, size_t count, const char *name, cgr_error *error)
@@ -11,6 +13,41 @@ cgr_status check_choice(double attribute, size_t count, const char *name, cgr_er
         return REFUSE(error, "%s must be at least 0 and below %zu, but is %d", name, count,
                       (int)attribute);
     return CGR_OK;
+}
+
+cgr_status check_size(double attribute, const char *name, cgr_error *error)
+{
+    return check_choice(attribute, (size_t)CGR_MAX_SIZE + 1, name, error);
+}
+
+cgr_status check_axis(double attribute, const cgr_shape *shape, cgr_error *error)
+{
+    if (check_choice(attribute, shape->rank, "the axis", error))
+        return cgr_error_prefix(error, "for %s, ", cgr_shape_label(shape).text);
+    return CGR_OK;
+}
+
+cgr_status check_arithmetic(const cgr_shape *shape, cgr_error *error)
+{
+    if (shape->dtype == CGR_FLOAT32 || cgr_dtype_is_integer(shape->dtype))
+        return CGR_OK;
+    return REFUSE(error, "takes float32 or integers, but got %s", cgr_shape_label(shape).text);
+}
+
+cgr_status check_dtypes(const cgr_shape *a, const cgr_shape *b, cgr_error *error)
+{
+    if (a->dtype == b->dtype)
+        return CGR_OK;
+    return REFUSE(error, "needs one dtype, but got %s and %s", cgr_shape_label(a).text,
+                  cgr_shape_label(b).text);
+}
+
+cgr_status check_gradient(const cgr_shape *dy, const cgr_shape *y, cgr_error *error)
+{
+    if (dy->dtype == CGR_FLOAT32 && cgr_shape_equal(dy, y))
+        return CGR_OK;
+    return REFUSE(error, "%s is no float32 gradient of %s", cgr_shape_label(dy).text,
+                  cgr_shape_label(y).text);
 }
 
 cgr_status check_activation(const double *attributes, cgr_error *error)

@@ -6,15 +6,55 @@
 
 #include <cgraph/op.h>
 
-extern const cgr_op cast_op, negate_op, abs_op, affine_op, clip_op, activation_op;
-extern const cgr_op add_op, subtract_op, multiply_op, divide_op;
-extern const cgr_op concat_op, softmax_op, argmax_op;
+extern const cgr_op cast_op, negate_op, abs_op, exp_op, log_op, sqrt_op, erf_op, affine_op, clip_op;
+extern const cgr_op activation_op, add_op, subtract_op, multiply_op, divide_op, minimum_op;
+extern const cgr_op maximum_op, power_op, equal_op, less_op, where_op, quantile_op;
+extern const cgr_op concat_op, slice_op, transpose_op, expand_op, gather_op, gather_elements_op;
+extern const cgr_op one_hot_op, reduce_op, softmax_op, log_softmax_op, argmax_op, layer_norm_op;
+extern const cgr_op normal_op, categorical_op, dropout_op;
+
+/* The private ops, which serve gradients. dy is the gradient of the result y.
+ *   activation_gradient(dy, y, x?; kind, alpha)    x may be absent unless slope_needs_input
+ *   sign(x)                                        -1, 0 or 1
+ *   lead(a, b)                                     0 where a is below b, ½ at a tie, else 1
+ *   softmax_gradient(dy, y)  log_softmax_gradient(dy, y)
+ *   layer_norm_gradient(dy, x, scale?; epsilon)
+ *   dropout_gradient(dy, y, x; rate)
+ * These take their op's attributes, and of x only its shape:
+ *   slice_gradient(x, dy)  gather_gradient(x, indices, dy)
+ *   gather_elements_gradient(x, indices, dy) */
+extern const cgr_op activation_gradient_op, sign_op, lead_op, softmax_gradient_op;
+extern const cgr_op log_softmax_gradient_op, layer_norm_gradient_op, dropout_gradient_op;
+extern const cgr_op slice_gradient_op, gather_gradient_op, gather_elements_gradient_op;
+
+/* Starts the help of each. */
+#define PRIVATE "Private, for gradients: "
+
+/* For `examples`: a use, and an input with given elements. */
+#define USE(inputs, attributes) "{\"inputs\": [" inputs "], \"attributes\": [" attributes "]}"
+#define TENSOR(dtype, shape, data) \
+    "{\"$tensor\": {\"dtype\": \"" dtype "\", \"shape\": [" shape "], \"data\": [" data "]}}"
 
 /* Fails an `infer`. */
 #define REFUSE(error, ...) CGR_FAIL(error, CGR_ERROR_BUILD, __VA_ARGS__)
 
 /* An attribute that picks one of `count` things must be a whole number below that. */
 cgr_status check_choice(double attribute, size_t count, const char *name, cgr_error *error);
+
+/* An attribute that is a size must be a whole number, from 0 to CGR_MAX_SIZE. */
+cgr_status check_size(double attribute, const char *name, cgr_error *error);
+
+/* An attribute that is an axis of this shape. */
+cgr_status check_axis(double attribute, const cgr_shape *shape, cgr_error *error);
+
+/* The dtype is float32 or an integer. */
+cgr_status check_arithmetic(const cgr_shape *shape, cgr_error *error);
+
+/* Two inputs have one dtype. */
+cgr_status check_dtypes(const cgr_shape *a, const cgr_shape *b, cgr_error *error);
+
+/* A gradient is float32, and has the sizes of the result that it belongs to. */
+cgr_status check_gradient(const cgr_shape *dy, const cgr_shape *y, cgr_error *error);
 
 /* Of the two attributes `kind` and `alpha`. */
 cgr_status check_activation(const double *attributes, cgr_error *error);
@@ -30,5 +70,24 @@ cgr_status prepare_kernels(cgr_setup *setup);
 
 /* Has `run` find this input packed, as the B of a product. */
 cgr_status pack_matrix(cgr_setup *setup, size_t input, const matrix_layout *layout);
+
+/* The first output's gradient, with that output's outer axes. */
+const cgr_tensor *output_gradient(cgr_call *call, const cgr_backward *backward);
+
+/* Stores an input's gradient. If the input was broadcast to this gradient's shape, the repeats are
+ * summed first: for a bias, that is one `reduce` over the leading axes. */
+void give_gradient(cgr_call *call, const cgr_backward *backward, size_t input,
+                   const cgr_tensor *gradient);
+
+/* Steps that gradients are often made of. */
+const cgr_tensor *emit_scaled(cgr_call *call, const cgr_tensor *x, double factor);
+const cgr_tensor *emit_where(cgr_call *call, const cgr_tensor *condition, const cgr_tensor *a,
+                             const cgr_tensor *b);
+
+/* Those of the step, for an op that serves its gradient. */
+static inline cgr_attributes own_attributes(const cgr_backward *backward)
+{
+    return (cgr_attributes){backward->node->attribute_count, backward->node->attributes};
+}
 
 #endif

@@ -21,8 +21,8 @@ static bool joins(const cgr_shape *a, const cgr_shape *b, size_t axis)
 static cgr_status infer(const cgr_node *node, cgr_error *error)
 {
     const cgr_shape *first = node->inputs[0];
-    if (check_choice(node->attributes[0], first->rank, "the axis", error))
-        return cgr_error_prefix(error, "to join %s, ", cgr_shape_label(first).text);
+    if (check_axis(node->attributes[0], first, error))
+        return error->status;
 
     size_t axis = (size_t)node->attributes[0];
     cgr_shape *result = node->outputs;
@@ -103,11 +103,25 @@ static cgr_status prepare(cgr_setup *setup)
     return keep_plan(setup, &plan, sizeof plan);
 }
 
-const cgr_op concat_op =
-    CGR_OP("concat", .help = "Tensors of one dtype, joined along an axis", .inputs = CGR_NAMES("x"),
-           .variadic = true, .attributes = CGR_NAMES("axis"), .infer = infer, .prepare = prepare,
-           .run = run,
-           .examples = CGR_NAMES(
-               "{\"inputs\": [[2, 3], [2, 1], [2, 2]], \"attributes\": [1]}",
-               "{\"inputs\": [[2, 1, 3], [2, 4, 3]], \"attributes\": [1]}",
-               "{\"inputs\": [[5, 1], [5, 1], [5, 1], [5, 1], [5, 1]], \"attributes\": [1]}"));
+static cgr_status gradient(cgr_call *call, const cgr_backward *backward)
+{
+    const cgr_node *node = backward->node;
+    const cgr_tensor *dy = output_gradient(call, backward);
+    double axis = node->attributes[0], start = 0;
+    for (size_t i = 0; i < node->input_count; i++) {
+        double size = (double)node->inputs[i]->dims[(size_t)axis];
+        if (backward->wanted[i])
+            give_gradient(
+                call, backward, i,
+                cgr_emit(call, "slice", CGR_INPUTS(dy), CGR_ATTRIBUTES(axis, start, size)));
+        start += size;
+    }
+    return CGR_OK;
+}
+
+const cgr_op concat_op = CGR_OP(
+    "concat", .help = "Tensors of one dtype, joined along an axis", .inputs = CGR_NAMES("x"),
+    .variadic = true, .attributes = CGR_NAMES("axis"), .infer = infer, .prepare = prepare,
+    .run = run, .gradient = gradient,
+    .examples = CGR_NAMES(USE("[2, 3], [2, 1], [2, 2]", "1"), USE("[2, 1, 3], [2, 4, 3]", "1"),
+                          USE("[5, 1], [5, 1], [5, 1], [5, 1], [5, 1]", "1")));

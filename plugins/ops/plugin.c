@@ -5,6 +5,13 @@
 #include <cgraph/descriptor.h>
 
 CGR_PLUGIN(ops, .help = "The primitive ops that layers are made of",
-           .ops = CGR_OPS(&cast_op, &negate_op, &abs_op, &affine_op, &clip_op, &activation_op,
-                          &add_op, &subtract_op, &multiply_op, &divide_op, &concat_op, &softmax_op,
-                          &argmax_op, NETWORK_OPS));
+           .ops = CGR_OPS(&cast_op, &negate_op, &abs_op, &exp_op, &log_op, &sqrt_op, &erf_op,
+                          &affine_op, &clip_op, &activation_op, &add_op, &subtract_op, &multiply_op,
+                          &divide_op, &minimum_op, &maximum_op, &power_op, &equal_op, &less_op,
+                          &where_op, &quantile_op, &concat_op, &slice_op, &transpose_op, &expand_op,
+                          &gather_op, &gather_elements_op, &one_hot_op, &reduce_op, &softmax_op,
+                          &log_softmax_op, &argmax_op, &layer_norm_op, &normal_op, &categorical_op,
+                          &dropout_op, NETWORK_OPS, &activation_gradient_op, &sign_op, &lead_op,
+                          &softmax_gradient_op, &log_softmax_gradient_op, &layer_norm_gradient_op,
+                          &dropout_gradient_op, &slice_gradient_op, &gather_gradient_op,
+                          &gather_elements_gradient_op));

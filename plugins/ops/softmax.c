@@ -1,10 +1,13 @@
-/* The op softmax. */
+/* The ops softmax and log_softmax, and their gradients. */
 #include "common.h"
 
 typedef struct softmax_plan {
-    const kernel_table *kernels;
+    row_kernel *forward;
+    row_gradient_kernel *backward;
     size_t rows, columns;
 } softmax_plan;
+
+static const bool plain = false, logarithmic = true;
 
 static cgr_status infer(const cgr_node *node, cgr_error *error)
 {
@@ -13,20 +16,58 @@ static cgr_status infer(const cgr_node *node, cgr_error *error)
 
 static cgr_status prepare(cgr_setup *setup)
 {
+    const kernel_table *kernels = choose_kernels(setup->reference);
     const cgr_shape *x = setup->node->inputs[0];
-    softmax_plan plan = {choose_kernels(setup->reference), cgr_shape_span(x, 0, x->rank - 1),
-                         cgr_shape_last(x)};
+    bool logs = *(const bool *)setup->node->data;
+    softmax_plan plan = {logs ? kernels->log_softmax : kernels->softmax,
+                         logs ? kernels->log_softmax_gradient : kernels->softmax_gradient,
+                         cgr_shape_span(x, 0, x->rank - 1), cgr_shape_last(x)};
     return keep_plan(setup, &plan, sizeof plan);
 }
 
 static cgr_status run(const cgr_step *step)
 {
     const softmax_plan *plan = step->plan;
-    plan->kernels->softmax(step->outputs[0], step->inputs[0], plan->rows, plan->columns);
+    plan->forward(step->outputs[0], step->inputs[0], plan->rows, plan->columns);
     return CGR_OK;
 }
 
-const cgr_op softmax_op = CGR_OP(
-    "softmax", .help = "Probabilities from logits, over the last axis", .inputs = CGR_NAMES("x"),
-    .flags = CGR_OP_FLOAT | CGR_OP_IN_PLACE, .infer = infer, .prepare = prepare, .run = run,
-    .examples = CGR_NAMES("{\"inputs\": [[3, 5]]}", "{\"inputs\": [[2, 2, 19]]}"));
+static cgr_status gradient(cgr_call *call, const cgr_backward *backward)
+{
+    const char *op =
+        *(const bool *)backward->node->data ? "log_softmax_gradient" : "softmax_gradient";
+    give_gradient(call, backward, 0,
+                  cgr_binary(call, op, output_gradient(call, backward), backward->outputs[0]));
+    return CGR_OK;
+}
+
+#define SOFTMAX_OP(name, kind, what)                                                        \
+    CGR_OP(name, .help = what " from logits, over the last axis", .inputs = CGR_NAMES("x"), \
+           .flags = CGR_OP_FLOAT | CGR_OP_IN_PLACE, .data = &kind, .infer = infer,          \
+           .prepare = prepare, .run = run, .gradient = gradient,                            \
+           .examples = CGR_NAMES(USE("[3, 5]", ""), USE("[2, 2, 19]", "")))
+
+const cgr_op softmax_op = SOFTMAX_OP("softmax", plain, "Probabilities");
+const cgr_op log_softmax_op = SOFTMAX_OP("log_softmax", logarithmic, "Log-probabilities");
+
+static cgr_status infer_gradient(const cgr_node *node, cgr_error *error)
+{
+    return infer(node, error) ? error->status
+                              : check_gradient(node->inputs[0], node->inputs[1], error);
+}
+
+static cgr_status run_gradient(const cgr_step *step)
+{
+    const softmax_plan *plan = step->plan;
+    plan->backward(step->outputs[0], step->inputs[0], step->inputs[1], plan->rows, plan->columns);
+    return CGR_OK;
+}
+
+#define GRADIENT_OP(name, kind)                                                                    \
+    CGR_OP(name "_gradient", .help = PRIVATE "dy carried back through " name,                      \
+           .inputs = CGR_NAMES("dy", "y"), .flags = CGR_OP_FLOAT | CGR_OP_IN_PLACE, .data = &kind, \
+           .infer = infer_gradient, .prepare = prepare, .run = run_gradient,                       \
+           .examples = CGR_NAMES(USE("[3, 5], [3, 5]", "")))
+
+const cgr_op softmax_gradient_op = GRADIENT_OP("softmax", plain);
+const cgr_op log_softmax_gradient_op = GRADIENT_OP("log_softmax", logarithmic);

@@ -1,27 +1,11 @@
-/* Ops that map each element alone: negate, abs, affine, clip and activation. A lone element, which
- * is what a policy's scalar input is at batch 1, has its own `run` that calls no kernel. */
-#include "common.h"
+/* The ops negate, abs, affine and clip. A lone element, which is what a policy's scalar input is at
+ * batch 1, has its own `run` that calls no kernel. */
+#include "map.h"
+#include "number.h"
 
 #include <math.h>
-#include <string.h>
-
-#define UNARY_OP(name, ...)                                                                     \
-    CGR_OP(name, .inputs = CGR_NAMES("x"), .flags = CGR_OP_FLOAT | CGR_OP_IN_PLACE, .run = run, \
-           __VA_ARGS__)
 
 #define SIGN_BIT (UINT32_C(1) << 31)
-
-typedef struct map_plan {
-    map_kernel *kernel;
-    float first, second;
-} map_plan;
-
-static cgr_status run(const cgr_step *step)
-{
-    const map_plan *plan = step->plan;
-    plan->kernel(step->outputs[0], step->inputs[0], step->count, plan->first, plan->second);
-    return CGR_OK;
-}
 
 static cgr_status prepare(cgr_setup *setup, map_plan plan, cgr_run *run_one)
 {
@@ -40,35 +24,84 @@ static cgr_status change_sign(const cgr_step *step, uint32_t clear, uint32_t fli
     return CGR_OK;
 }
 
+static cgr_status change_integer_signs(const cgr_step *step, bool negatives_only)
+{
+    cgr_dtype dtype = step->node->outputs->dtype;
+    for (size_t i = 0; i < step->count; i++) {
+        int64_t x = integer_at(step->inputs[0], dtype, i);
+        put_integer(step->outputs[0], dtype, i,
+                    negatives_only && x >= 0 ? x : (int64_t)(0 - (uint64_t)x));
+    }
+    return CGR_OK;
+}
+
+static cgr_status infer_signed(const cgr_node *node, cgr_error *error)
+{
+    return check_arithmetic(node->inputs[0], error);
+}
+
+static const char *const signed_examples[] = {USE("[3, 7]", ""), USE("[1]", ""),
+                                              USE(TENSOR("int16", "3", "-7, 0, 300"), ""), NULL};
+
 static cgr_status negate_one(const cgr_step *step)
 {
     return change_sign(step, 0, SIGN_BIT);
 }
 
+static cgr_status negate_integers(const cgr_step *step)
+{
+    return change_integer_signs(step, false);
+}
+
 static cgr_status prepare_negate(cgr_setup *setup)
 {
+    if (setup->node->outputs->dtype != CGR_FLOAT32) {
+        setup->run = negate_integers;
+        return CGR_OK;
+    }
     map_plan plan = {.kernel = choose_kernels(setup->reference)->negate};
     return prepare(setup, plan, negate_one);
 }
 
+static cgr_status negate_gradient(cgr_call *call, const cgr_backward *backward)
+{
+    give_gradient(call, backward, 0, cgr_unary(call, "negate", output_gradient(call, backward)));
+    return CGR_OK;
+}
+
 const cgr_op negate_op =
-    UNARY_OP("negate", .help = "-x", .prepare = prepare_negate,
-             .examples = CGR_NAMES("{\"inputs\": [[3, 7]]}", "{\"inputs\": [[1]]}"));
+    CGR_OP("negate", .help = "-x", .inputs = CGR_NAMES("x"), .flags = CGR_OP_IN_PLACE,
+           .infer = infer_signed, .prepare = prepare_negate, .run = run_map,
+           .gradient = negate_gradient, .examples = signed_examples);
 
 static cgr_status abs_one(const cgr_step *step)
 {
     return change_sign(step, SIGN_BIT, 0);
 }
 
+static cgr_status abs_integers(const cgr_step *step)
+{
+    return change_integer_signs(step, true);
+}
+
 static cgr_status prepare_abs(cgr_setup *setup)
 {
+    if (setup->node->outputs->dtype != CGR_FLOAT32) {
+        setup->run = abs_integers;
+        return CGR_OK;
+    }
     map_plan plan = {.kernel = choose_kernels(setup->reference)->absolute};
     return prepare(setup, plan, abs_one);
 }
 
-const cgr_op abs_op =
-    UNARY_OP("abs", .help = "|x|", .prepare = prepare_abs,
-             .examples = CGR_NAMES("{\"inputs\": [[3, 7]]}", "{\"inputs\": [[1]]}"));
+static cgr_status abs_gradient(cgr_call *call, const cgr_backward *backward)
+{
+    return chain(call, backward, cgr_unary(call, "sign", backward->inputs[0]));
+}
+
+const cgr_op abs_op = CGR_OP(
+    "abs", .help = "|x|", .inputs = CGR_NAMES("x"), .flags = CGR_OP_IN_PLACE, .infer = infer_signed,
+    .prepare = prepare_abs, .run = run_map, .gradient = abs_gradient, .examples = signed_examples);
 
 static cgr_status affine_one(const cgr_step *step)
 {
@@ -85,11 +118,18 @@ static cgr_status prepare_affine(cgr_setup *setup)
     return prepare(setup, plan, affine_one);
 }
 
+static cgr_status affine_gradient(cgr_call *call, const cgr_backward *backward)
+{
+    give_gradient(
+        call, backward, 0,
+        emit_scaled(call, output_gradient(call, backward), backward->node->attributes[0]));
+    return CGR_OK;
+}
+
 const cgr_op affine_op =
-    UNARY_OP("affine", .help = "x * scale + offset", .attributes = CGR_NAMES("scale", "offset"),
-             .prepare = prepare_affine,
-             .examples = CGR_NAMES("{\"inputs\": [[3, 7]], \"attributes\": [1.5, -2]}",
-                                   "{\"inputs\": [[1]], \"attributes\": [-3, 0.5]}"));
+    MAP_OP("affine", .help = "x * scale + offset", .attributes = CGR_NAMES("scale", "offset"),
+           .prepare = prepare_affine, .gradient = affine_gradient,
+           .examples = CGR_NAMES(USE("[3, 7]", "1.5, -2"), USE("[1]", "-3, 0.5")));
 
 static cgr_status infer_clip(const cgr_node *node, cgr_error *error)
 {
@@ -116,30 +156,16 @@ static cgr_status prepare_clip(cgr_setup *setup)
     return prepare(setup, plan, clip_one);
 }
 
+/* An element on a bound counts as inside. */
+static cgr_status clip_gradient(cgr_call *call, const cgr_backward *backward)
+{
+    const cgr_tensor *inside = cgr_binary(call, "equal", backward->inputs[0], backward->outputs[0]);
+    give_gradient(call, backward, 0,
+                  emit_where(call, inside, output_gradient(call, backward), cgr_scalar(call, 0)));
+    return CGR_OK;
+}
+
 const cgr_op clip_op =
-    UNARY_OP("clip", .help = "x, held between two bounds", .attributes = CGR_NAMES("low", "high"),
-             .infer = infer_clip, .prepare = prepare_clip,
-             .examples = CGR_NAMES("{\"inputs\": [[3, 7]], \"attributes\": [-0.5, 0.25]}",
-                                   "{\"inputs\": [[1]], \"attributes\": [-0.5, 0.25]}"));
-
-static cgr_status infer_activation(const cgr_node *node, cgr_error *error)
-{
-    return check_activation(node->attributes, error);
-}
-
-static cgr_status prepare_activation(cgr_setup *setup)
-{
-    const double *attributes = setup->node->attributes;
-    map_plan plan = {.kernel = choose_kernels(setup->reference)->activate[(size_t)attributes[0]],
-                     .first = (float)attributes[1]};
-    return keep_plan(setup, &plan, sizeof plan);
-}
-
-#define KIND(kind) "{\"inputs\": [[3, 7]], \"attributes\": [" #kind ", 0.3]}"
-
-const cgr_op activation_op =
-    UNARY_OP("activation", .help = "An activation function of each element",
-             .attributes = CGR_NAMES("kind", "alpha"), .infer = infer_activation,
-             .prepare = prepare_activation,
-             .examples = CGR_NAMES(KIND(0), KIND(1), KIND(2), KIND(3), KIND(4), KIND(5), KIND(6),
-                                   KIND(7), KIND(8), KIND(9), KIND(10)));
+    MAP_OP("clip", .help = "x, held between two bounds", .attributes = CGR_NAMES("low", "high"),
+           .infer = infer_clip, .prepare = prepare_clip, .gradient = clip_gradient,
+           .examples = CGR_NAMES(USE("[3, 7]", "-0.5, 0.25"), USE("[1]", "-0.5, 0.25")));

@@ -10,7 +10,7 @@ enum {
 
 typedef struct walk_axis {
     size_t size;
-    size_t strides[WALK_OPERANDS]; /* in elements; 0 where the operand repeats */
+    size_t strides[WALK_OPERANDS]; /* in elements; 0 to repeat, and wrapped to go back */
 } walk_axis;
 
 /* Axes of size 1 are dropped and neighbours merged, so that rows are as long as they can be. */
@@ -30,6 +30,13 @@ walk walk_axes(const walk_axis *axes, size_t rank);
 
 /* Over dense operands that broadcast to `result`. Along a row their strides are 0 or 1. */
 walk walk_broadcast(const cgr_shape *result, const cgr_shape *const *operands, size_t count);
+
+/* Where an operand has the current row's element of this index. */
+static inline size_t walk_offset(const walk *route, const walk_cursor *cursor, size_t operand,
+                                 size_t index)
+{
+    return cursor->offsets[operand] + index * route->axes[0].strides[operand];
+}
 
 /* Moves to the next row; false after the last. */
 static inline bool walk_next(const walk *route, walk_cursor *cursor)

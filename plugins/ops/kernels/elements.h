@@ -4,8 +4,6 @@
 
 #include "functions.h"
 
-#include <math.h>
-
 #define MAP(name, expression)                                                              \
     static void name(float *out, const float *in, size_t count, float first, float second) \
     {                                                                                      \
@@ -36,31 +34,91 @@ MAP(map_swish, swish(x))
 MAP(map_softplus, softplus(x))
 MAP(map_softsign, softsign(x))
 MAP(map_gelu, gelu(x))
+MAP(map_exp, growth(x))
+MAP(map_log, logarithm(x))
+MAP(map_sqrt, square_root(x))
+MAP(map_erf, error_function(x))
+MAP(map_sign, sign(x))
 
 INLINE floats load_operand(const float *from, size_t step, size_t index, size_t count)
 {
     return step ? load_part(from + index, count) : splat(*from);
 }
 
-#define COMBINE(name, operator)                                                                \
-    static void name(float *y, const float *a, size_t a_step, const float *b, size_t b_step,   \
-                     size_t count)                                                             \
-    {                                                                                          \
-        size_t i = 0;                                                                          \
-        for (; a_step && b_step && i + LANES <= count; i += LANES)                             \
-            store(y + i, load(a + i) operator load(b + i));                                    \
-        for (; a_step && i + LANES <= count; i += LANES)                                       \
-            store(y + i, load(a + i) operator splat(*b));                                      \
-        for (; i < count; i += LANES) {                                                        \
-            floats left = load_operand(a, a_step, i, count - i);                               \
-            store_part(y + i, left operator load_operand(b, b_step, i, count - i), count - i); \
-        }                                                                                      \
+#define COMBINE(name, expression)                                                            \
+    INLINE floats name##_lanes(floats a, floats b)                                           \
+    {                                                                                        \
+        return expression;                                                                   \
+    }                                                                                        \
+    static void name(float *y, const float *a, size_t a_step, const float *b, size_t b_step, \
+                     size_t count)                                                           \
+    {                                                                                        \
+        size_t i = 0;                                                                        \
+        for (; a_step && b_step && i + LANES <= count; i += LANES)                           \
+            store(y + i, name##_lanes(load(a + i), load(b + i)));                            \
+        for (; a_step && i + LANES <= count; i += LANES)                                     \
+            store(y + i, name##_lanes(load(a + i), splat(*b)));                              \
+        for (; i < count; i += LANES) {                                                      \
+            floats left = load_operand(a, a_step, i, count - i);                             \
+            floats right = load_operand(b, b_step, i, count - i);                            \
+            store_part(y + i, name##_lanes(left, right), count - i);                         \
+        }                                                                                    \
     }
 
-COMBINE(combine_add, +)
-COMBINE(combine_subtract, -)
-COMBINE(combine_multiply, *)
-COMBINE(combine_divide, /)
+COMBINE(combine_add, a + b)
+COMBINE(combine_subtract, a - b)
+COMBINE(combine_multiply, (a) * (b))
+COMBINE(combine_divide, a / b)
+COMBINE(combine_minimum, minimum(a, b))
+COMBINE(combine_maximum, maximum(a, b))
+COMBINE(combine_lead, pick(a < b, splat(0), pick(a == b, splat(0.5f), splat(1))))
+
+/* Squares are common, and so their gradients' first powers. */
+static void combine_power(float *y, const float *a, size_t a_step, const float *b, size_t b_step,
+                          size_t count)
+{
+    if (!b_step && *b == 2)
+        combine_multiply(y, a, a_step, a, a_step, count);
+    else if (!b_step && *b == 1)
+        combine_multiply(y, a, a_step, b, 0, count);
+    else
+        scalar_kernels.combine[ARITHMETIC_POWER](y, a, a_step, b, b_step, count);
+}
+
+#define COMPARE(name, operator)                                                             \
+    static void name(bool *y, const float *a, size_t a_step, const float *b, size_t b_step, \
+                     size_t count)                                                          \
+    {                                                                                       \
+        size_t i = 0;                                                                       \
+        for (; i + LANES <= count; i += LANES) {                                            \
+            floats left = load_operand(a, a_step, i, LANES);                                \
+            store_bools(y + i, left operator load_operand(b, b_step, i, LANES));            \
+        }                                                                                   \
+        for (; i < count; i++)                                                              \
+            y[i] = a[i * a_step] operator b[i * b_step];                                    \
+    }
+
+COMPARE(compare_equal, ==)
+COMPARE(compare_less, <)
+
+static void fill_floats(float *y, float value, size_t count)
+{
+    for (size_t i = 0; i < count; i += LANES)
+        store_part(y + i, splat(value), count - i);
+}
+
+static void select_floats(float *y, const uint8_t *condition, const float *a, size_t a_step,
+                          const float *b, size_t b_step, size_t count)
+{
+    size_t i = 0;
+    for (; i + LANES <= count; i += LANES)
+        store(y + i, pick(load_bytes(condition + i) != 0, load_operand(a, a_step, i, LANES),
+                          load_operand(b, b_step, i, LANES)));
+
+    /* An index and not a branch, since a mask is hard to predict. */
+    for (; i < count; i++)
+        y[i] = (const float[]){b[i * b_step], a[i * a_step]}[condition[i] != 0];
+}
 
 static void from_uint8(float *y, const void *x, size_t count)
 {
@@ -110,59 +168,6 @@ static void from_int64(float *y, const void *x, size_t count)
     }
     if (whole < count)
         scalar_kernels.from_int64(y + whole, values + whole, count - whole);
-}
-
-/* The lanes past the end hold -infinity, which softmax gives no weight. */
-INLINE floats load_logits(const float *from, size_t count)
-{
-    if (count >= LANES)
-        return load(from);
-    return pick(first_lanes(count), load_part(from, count), splat(-INFINITY));
-}
-
-INLINE float largest_logit(const float *x, size_t count)
-{
-    floats peaks = splat(-INFINITY);
-    for (size_t i = 0; i < count; i += LANES)
-        peaks = at_least(peaks, load_logits(x + i, count - i));
-    float peak = peaks[0];
-    UNROLLED
-    for (size_t lane = 1; lane < LANES; lane++)
-        peak = peaks[lane] > peak ? peaks[lane] : peak;
-    return peak;
-}
-
-INLINE float sum_lanes(floats x)
-{
-    float sum = x[0];
-    UNROLLED
-    for (size_t lane = 1; lane < LANES; lane++)
-        sum += x[lane];
-    return sum;
-}
-
-/* A NaN escapes the peak, but reaches the whole row through the total. The last vector waits in a
- * register, since a part of one is slow to load just after it is stored. */
-static void softmax(float *y, const float *x, size_t rows, size_t columns)
-{
-    size_t last = (columns - 1) / LANES * LANES;
-    for (size_t row = 0; row < rows; row++, x += columns, y += columns) {
-        float peak = largest_logit(x, columns);
-        floats tail = decay(load_logits(x + last, columns - last) - peak);
-        floats totals = tail;
-        floats lost = {0}; /* to rounding: Kahan's sum keeps long rows accurate */
-        for (size_t i = 0; i < last; i += LANES) {
-            floats weights = decay(load(x + i) - peak);
-            store(y + i, weights);
-            floats grown = totals + (weights + lost);
-            lost = (weights + lost) - (grown - totals);
-            totals = grown;
-        }
-        float total = sum_lanes(totals);
-        for (size_t i = 0; i < last; i += LANES)
-            store(y + i, load(y + i) / total);
-        store_part(y + last, tail / total, columns - last);
-    }
 }
 
 #endif

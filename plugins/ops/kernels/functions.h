@@ -30,23 +30,79 @@ INLINE floats clamp(floats x, float low, float high)
     return at_most(at_least(x, splat(low)), splat(high));
 }
 
+/* Unlike at_least and at_most, these keep a NaN on either side. */
+INLINE floats maximum(floats a, floats b)
+{
+    return pick(b <= INFINITY, at_least(a, b), b);
+}
+
+INLINE floats minimum(floats a, floats b)
+{
+    return pick(b <= INFINITY, at_most(a, b), b);
+}
+
+INLINE floats sign(floats x)
+{
+    return pick(x > 0, splat(1), pick(x < 0, splat(-1), x));
+}
+
 /* eˣ = power·(1 + excess), with a power of two. */
 typedef struct exponential {
     floats power, excess;
 } exponential;
 
+/* ln 2 in two parts, so that the first one's product with an exponent is exact. */
+#define LN2_HIGH 0x1.62e4p-1f
+#define LN2_LOW 1.42860682e-6f
+
+/* Adding this rounds to a whole number, and leaves it in the low bits with the bias of an exponent.
+ */
+#define ROUNDER (0x1.8p23f + 127)
+
+/* eˣ/2ʷʰᵒˡᵉ − 1, where that power is the nearest. */
+INLINE floats excess_over(floats x, floats whole)
+{
+    floats rest = x - whole * LN2_HIGH - whole * LN2_LOW;
+    return rest * POLYNOMIAL(rest, 1, 1 / 2.f, 1 / 6.f, 1 / 24.f, 1 / 120.f, 1 / 720.f);
+}
+
 /* For x ≤ 0. Where eˣ would be subnormal, the power is zero. */
 INLINE exponential split_exponential(floats x)
 {
-    /* Adding 1.5·2²³ rounds to a whole number, and leaves it in the low bits with the bias of an
-     * exponent. ln 2 comes in two parts, so that the first product is exact. */
-    const float rounder = 0x1.8p23f + 127;
     x = at_least(x, splat(-88));
-    floats biased = x * 1.44269504f + rounder;
-    floats whole = biased - rounder;
-    floats rest = x - whole * 0x1.62e4p-1f - whole * 1.42860682e-6f;
-    floats series = POLYNOMIAL(rest, 1, 1 / 2.f, 1 / 6.f, 1 / 24.f, 1 / 120.f, 1 / 720.f);
-    return (exponential){(floats)((words)biased << 23), rest * series};
+    floats biased = x * 1.44269504f + ROUNDER;
+    return (exponential){(floats)((words)biased << 23), excess_over(x, biased - ROUNDER)};
+}
+
+/* eˣ for any x. The power comes in two halves, since it may be beyond a float's range. */
+INLINE floats growth(floats x)
+{
+    x = clamp(x, -105, 89);
+    floats whole = (x * 1.44269504f + ROUNDER) - ROUNDER;
+    floats half = whole * 0.5f + ROUNDER;
+    floats first = (floats)((words)half << 23);
+    floats second = (floats)((words)(whole - (half - ROUNDER) + ROUNDER) << 23);
+    return (first * excess_over(x, whole) + first) * second;
+}
+
+/* ln((1 + x)/(1 − x)), for x within ±1/3. */
+INLINE floats log_of_ratio(floats x)
+{
+    return x * POLYNOMIAL(x * x, 2, 2 / 3.f, 2 / 5.f, 2 / 7.f, 2 / 9.f, 2 / 11.f);
+}
+
+/* As x = fraction·2ᵉˣᵖᵒⁿᵉⁿᵗ, with a fraction between √½ and √2. */
+INLINE floats logarithm(floats x)
+{
+    const uint32_t root_of_half = 0x3f3504f3;
+    integers subnormal = x < FLT_MIN;
+    words bits = (words)pick(subnormal, x * 0x1p23f, x) - root_of_half;
+    floats exponent = __builtin_convertvector(((integers)bits >> 23) - (subnormal & 23), floats);
+    floats fraction = (floats)((bits & 0x7fffff) + root_of_half);
+    floats y =
+        exponent * LN2_HIGH + (exponent * LN2_LOW + log_of_ratio((fraction - 1) / (fraction + 1)));
+    y = pick(x < INFINITY, y, x);
+    return pick(x > 0, y, pick(x == 0, splat(-INFINITY), splat(NAN)));
 }
 
 /* eˣ for x ≤ 0. */
@@ -94,13 +150,11 @@ INLINE floats swish(floats x)
     return at_least(x, splat(-FLT_MAX)) * sigmoid(x);
 }
 
-/* max(x, 0) + ln(1 + u) with u = e^-|x|, by the series of ln(1 + u) = 2·atanh(u/(2 + u)). */
+/* max(x, 0) + ln(1 + e^-|x|) */
 INLINE floats softplus(floats x)
 {
     floats small = decay(-magnitude(x));
-    floats ratio = small / (small + 2);
-    return relu(x) +
-           ratio * POLYNOMIAL(ratio * ratio, 2, 2 / 3.f, 2 / 5.f, 2 / 7.f, 2 / 9.f, 2 / 11.f);
+    return relu(x) + log_of_ratio(small / (small + 2));
 }
 
 INLINE floats softsign(floats x)
@@ -116,6 +170,15 @@ INLINE floats normal_tail(floats x)
     return decay(x * x * -0.5f) * t *
            POLYNOMIAL(t, 0.0985369489f, 0.114663846f, 0.016076731f, 0.297198028f, -0.283186338f,
                       0.350162768f, -0.0934519818f);
+}
+
+/* Near zero the tail would cancel, so there it is Taylor's series. */
+INLINE floats error_function(floats x)
+{
+    floats near = x * 1.12837917f *
+                  POLYNOMIAL(x * x, 1, -1 / 3.f, 1 / 10.f, -1 / 42.f, 1 / 216.f, -1 / 1320.f);
+    floats far = 1 - 2 * normal_tail(magnitude(x) * 1.41421356f);
+    return pick(magnitude(x) < 0.5f, near, pick(x < 0, -far, far));
 }
 
 INLINE floats gelu(floats x)

@@ -6,19 +6,41 @@
 #include <cgraph/ops.h>
 
 enum {
-    ACTIVATION_COUNT = CGR_GELU + 1
+    ACTIVATION_COUNT = CGR_GELU + 1,
+    REDUCTION_COUNT = CGR_LOG_SUM_EXP + 1
 };
 
 #define SELU_SCALE 1.0507009873554805f
 #define SELU_ALPHA 1.6732632423543772f
+#define BELL_PEAK 0.3989422804014327f /* 1/√(2π) */
 
 typedef enum arithmetic {
     ARITHMETIC_ADD,
     ARITHMETIC_SUBTRACT,
     ARITHMETIC_MULTIPLY,
     ARITHMETIC_DIVIDE,
+    ARITHMETIC_MINIMUM,
+    ARITHMETIC_MAXIMUM,
+    ARITHMETIC_POWER,
+    ARITHMETIC_LEAD, /* 0 if a is below b, ½ if they are equal, else 1 */
     ARITHMETIC_COUNT
 } arithmetic;
+
+typedef enum comparison {
+    COMPARISON_EQUAL,
+    COMPARISON_LESS,
+    COMPARISON_COUNT
+} comparison;
+
+/* Of one element, with no constants. */
+typedef enum function {
+    FUNCTION_EXP,
+    FUNCTION_LOG,
+    FUNCTION_SQRT,
+    FUNCTION_ERF,
+    FUNCTION_SIGN,
+    FUNCTION_COUNT
+} function;
 
 /* y[i] = f(x[i]), where f may use two constants. y may be x. */
 typedef void map_kernel(float *y, const float *x, size_t count, float first, float second);
@@ -26,6 +48,23 @@ typedef void map_kernel(float *y, const float *x, size_t count, float first, flo
 /* y[i] = f(a[i·a_step], b[i·b_step]), with steps of 0 or 1. y may be an operand of step 1. */
 typedef void combine_kernel(float *y, const float *a, size_t a_step, const float *b, size_t b_step,
                             size_t count);
+
+/* The same, into bools. */
+typedef void compare_kernel(bool *y, const float *a, size_t a_step, const float *b, size_t b_step,
+                            size_t count);
+
+/* dx[i] = dy[i]·f'(x[i]), where y = f(x). For x, y will do unless slope_needs_input. dx may be dy.
+ */
+typedef void slope_kernel(float *dx, const float *dy, const float *y, const float *x, size_t count,
+                          float alpha);
+
+/* x is [groups, length, width] and y is [groups, width]. Only the length may be 0. */
+typedef void reduce_kernel(float *y, const float *x, size_t groups, size_t length, size_t width);
+
+/* Of each row, which is not empty. The result may be in the place of the first operand. */
+typedef void row_kernel(float *y, const float *x, size_t rows, size_t columns);
+typedef void row_gradient_kernel(float *dx, const float *dy, const float *y, size_t rows,
+                                 size_t columns);
 
 /* y[i] is the float nearest to x[i]. y may start where x does, unless x's elements are smaller. */
 typedef void convert_kernel(float *y, const void *x, size_t count);
@@ -67,11 +106,27 @@ typedef struct kernel_table {
     map_kernel *affine;                     /* scale, offset */
     map_kernel *clip;                       /* low, high */
     map_kernel *activate[ACTIVATION_COUNT]; /* alpha */
+    map_kernel *evaluate[FUNCTION_COUNT];
+    slope_kernel *slope[ACTIVATION_COUNT];
     combine_kernel *combine[ARITHMETIC_COUNT];
+    compare_kernel *compare[COMPARISON_COUNT];
     convert_kernel *from_uint8, *from_int32, *from_int64;
 
-    /* Of each row, which is not empty. y may be x. */
-    void (*softmax)(float *y, const float *x, size_t rows, size_t columns);
+    void (*fill)(float *y, float value, size_t count);
+
+    /* y[i] = condition[i] ? a[i·a_step] : b[i·b_step], with steps of 0 or 1. */
+    void (*select)(float *y, const uint8_t *condition, const float *a, size_t a_step,
+                   const float *b, size_t b_step, size_t count);
+
+    reduce_kernel *reduce[REDUCTION_COUNT];
+    row_kernel *softmax, *log_softmax;
+    row_gradient_kernel *softmax_gradient, *log_softmax_gradient;
+
+    /* Row kernels too. `scale` and `offset` are one row each, or NULL. */
+    void (*normalize)(float *y, const float *x, const float *scale, const float *offset,
+                      size_t rows, size_t columns, float epsilon);
+    void (*normalize_gradient)(float *dx, const float *dy, const float *x, const float *scale,
+                               size_t rows, size_t columns, float epsilon);
 
     /* y[row·stride + i] = columns[i][row], for any elements of four bytes. */
     void (*interleave)(void *y, size_t stride, const void *const *columns, size_t count,
@@ -96,6 +151,13 @@ const kernel_table *vector_kernels(size_t index);
 static inline const kernel_table *choose_kernels(bool reference)
 {
     return reference ? &scalar_kernels : vector_kernels(0);
+}
+
+/* Whether an activation's result is too little to tell its slope. */
+static inline bool slope_needs_input(cgr_activation kind, float alpha)
+{
+    return kind == CGR_SWISH || kind == CGR_GELU ||
+           (alpha < 0 && (kind == CGR_LEAKY_RELU || kind == CGR_ELU));
 }
 
 /* How many floats `pack` writes. */

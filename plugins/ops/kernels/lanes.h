@@ -4,6 +4,7 @@
 
 #include "kernels.h"
 
+#include <math.h>
 #include <string.h>
 
 #if defined __AVX512F__
@@ -31,7 +32,8 @@
 /* Together these make templates: loops over constant arguments vanish, and arrays of vectors
  * become registers. */
 #define INLINE static inline __attribute__((always_inline))
-#if defined __SANITIZE_ADDRESS__ /* with a check on every access, it would take minutes to build */
+#if defined __SANITIZE_ADDRESS__ /* with a check on every access, it would take minutes to build \
+                                  */
 #define UNROLLED
 #elif defined __clang__
 #define UNROLLED _Pragma("clang loop unroll(full)")
@@ -45,6 +47,24 @@
 typedef VECTOR_OF(float, LANES) floats;
 typedef VECTOR_OF(int32_t, LANES) integers; /* what a comparison gives: -1 or 0 */
 typedef VECTOR_OF(uint32_t, LANES) words;
+
+/* The lanes' numbers, each with these bits flipped. */
+#define FLIPPED_4(bits) (bits), 1 ^ (bits), 2 ^ (bits), 3 ^ (bits)
+#define FLIPPED_8(bits) FLIPPED_4(bits), FLIPPED_4(4 ^ (bits))
+#if LANES == 16
+#define FLIPPED(bits) FLIPPED_8(bits), FLIPPED_8(8 ^ (bits))
+#elif LANES == 8
+#define FLIPPED(bits) FLIPPED_8(bits)
+#else
+#define FLIPPED(bits) FLIPPED_4(bits)
+#endif
+
+/* Each lane trades places with the one at this distance, a power of two. */
+#ifdef __clang__
+#define TRADE(x, distance) __builtin_shufflevector(x, x, FLIPPED(distance))
+#else
+#define TRADE(x, distance) __builtin_shuffle(x, (integers){FLIPPED(distance)})
+#endif
 
 /* Subtracting zero, unlike adding it, keeps the sign of -0 and so costs nothing. */
 INLINE floats splat(float value)
@@ -122,6 +142,22 @@ INLINE integers load_bytes(const uint8_t *from)
     return (integers)_mm256_cvtepu8_epi32(_mm_loadl_epi64((const void *)from));
 #else
     return (integers){from[0], from[1], from[2], from[3]};
+#endif
+}
+
+/* A comparison's result, as LANES bools. */
+INLINE void store_bools(bool *to, integers truth)
+{
+    VECTOR_OF(uint8_t, LANES) bytes = __builtin_convertvector(truth & 1, VECTOR_OF(uint8_t, LANES));
+    memcpy(to, &bytes, sizeof bytes);
+}
+
+INLINE floats square_root(floats x)
+{
+#ifdef X86
+    return X86(sqrt_ps)(x);
+#else
+    return (floats){sqrtf(x[0]), sqrtf(x[1]), sqrtf(x[2]), sqrtf(x[3])};
 #endif
 }
 

@@ -1,88 +1,6 @@
 /* The scalar twin of every kernel, written to be plainly right. */
-#include "kernels.h"
-
-#include <math.h>
-#include <string.h>
-
-#define MAP(name, expression)                                                              \
-    static void name(float *out, const float *in, size_t count, float first, float second) \
-    {                                                                                      \
-        (void)first, (void)second;                                                         \
-        for (size_t i = 0; i < count; i++) {                                               \
-            float x = in[i];                                                               \
-            out[i] = (expression);                                                         \
-        }                                                                                  \
-    }
-
-#define COMBINE(name, operator)                                                              \
-    static void name(float *y, const float *a, size_t a_step, const float *b, size_t b_step, \
-                     size_t count)                                                           \
-    {                                                                                        \
-        for (size_t i = 0; i < count; i++)                                                   \
-            y[i] = a[i * a_step] operator b[i * b_step];                                     \
-    }
-
-#define CONVERT(name, type)                                    \
-    static void name(float *y, const void *x, size_t count)    \
-    {                                                          \
-        for (size_t i = 0; i < count; i++) {                   \
-            type value;                                        \
-            memcpy(&value, (const type *)x + i, sizeof value); \
-            y[i] = (float)value;                               \
-        }                                                      \
-    }
-
-static float logistic(float x)
-{
-    return 1 / (1 + expf(-x));
-}
-
-/* x·gate, where a closed gate stops even an infinity. */
-static float gated(float x, float gate)
-{
-    return gate == 0 ? 0 : x * gate;
-}
-
-MAP(negate, -x)
-MAP(absolute, fabsf(x))
-MAP(affine, (x * first) + second)
-MAP(clip, isnan(x) ? x : fminf(fmaxf(x, first), second))
-MAP(linear, x)
-MAP(relu, x < 0 ? 0 : x)
-MAP(leaky_relu, x < 0 ? gated(x, first) : x)
-MAP(elu, x < 0 ? first * expm1f(x) : x)
-MAP(selu, (x < 0 ? SELU_ALPHA * expm1f(x) : x) * SELU_SCALE)
-MAP(sigmoid, logistic(x))
-MAP(hyperbolic_tangent, tanhf(x))
-MAP(swish, gated(x, logistic(x)))
-MAP(softplus, fmaxf(x, 0) + log1pf(expf(-fabsf(x))))
-MAP(softsign, isinf(x) ? copysignf(1, x) : x / (1 + fabsf(x)))
-MAP(gelu, gated(x, erfcf(-x / sqrtf(2)) / 2))
-
-COMBINE(add, +)
-COMBINE(subtract, -)
-COMBINE(multiply, *)
-COMBINE(divide, /)
-
-CONVERT(from_uint8, uint8_t)
-CONVERT(from_int32, int32_t)
-CONVERT(from_int64, int64_t)
-
-static void softmax(float *y, const float *x, size_t rows, size_t columns)
-{
-    for (size_t row = 0; row < rows; row++, x += columns, y += columns) {
-        float peak = -INFINITY;
-        for (size_t i = 0; i < columns; i++)
-            peak = fmaxf(peak, x[i]);
-        double total = 0;
-        for (size_t i = 0; i < columns; i++) {
-            y[i] = expf(x[i] - peak);
-            total += y[i];
-        }
-        for (size_t i = 0; i < columns; i++)
-            y[i] = (float)(y[i] / total);
-    }
-}
+#include "scalar-elements.h"
+#include "scalar-rows.h"
 
 static void interleave(void *y, size_t stride, const void *const *columns, size_t count,
                        size_t rows)
@@ -131,11 +49,23 @@ const kernel_table scalar_kernels = {
     .clip = clip,
     .activate = {linear, relu, leaky_relu, elu, selu, sigmoid, hyperbolic_tangent, swish, softplus,
                  softsign, gelu},
-    .combine = {add, subtract, multiply, divide},
+    .evaluate = {exponential, logarithm, square_root, error_function, sign},
+    .slope = {slope_linear, slope_relu, slope_leaky_relu, slope_elu, slope_selu, slope_sigmoid,
+              slope_tanh, slope_swish, slope_softplus, slope_softsign, slope_gelu},
+    .combine = {add, subtract, multiply, divide, minimum, maximum, power, lead},
+    .compare = {equal, less},
     .from_uint8 = from_uint8,
     .from_int32 = from_int32,
     .from_int64 = from_int64,
+    .fill = fill_floats,
+    .select = select_floats,
+    .reduce = {reduce_sum, reduce_mean, reduce_max, reduce_min, reduce_log_sum_exp},
     .softmax = softmax,
+    .log_softmax = log_softmax,
+    .softmax_gradient = softmax_gradient,
+    .log_softmax_gradient = log_softmax_gradient,
+    .normalize = normalize,
+    .normalize_gradient = normalize_gradient,
     .interleave = interleave,
     .panel = 1,
     .pack = pack,

@@ -11,6 +11,8 @@
 
 #include "elements.h"
 #include "product.h"
+#include "rows.h"
+#include "slopes.h"
 
 const kernel_table KERNELS = {
     .name = NAME_OF(VARIANT),
@@ -20,11 +22,24 @@ const kernel_table KERNELS = {
     .clip = map_clip,
     .activate = {map_linear, map_relu, map_leaky_relu, map_elu, map_selu, map_sigmoid, map_tanh,
                  map_swish, map_softplus, map_softsign, map_gelu},
-    .combine = {combine_add, combine_subtract, combine_multiply, combine_divide},
+    .evaluate = {map_exp, map_log, map_sqrt, map_erf, map_sign},
+    .slope = {slope_linear, slope_relu, slope_leaky_relu, slope_elu, slope_selu, slope_sigmoid,
+              slope_tanh, slope_swish, slope_softplus, slope_softsign, slope_gelu},
+    .combine = {combine_add, combine_subtract, combine_multiply, combine_divide, combine_minimum,
+                combine_maximum, combine_power, combine_lead},
+    .compare = {compare_equal, compare_less},
     .from_uint8 = from_uint8,
     .from_int32 = from_int32,
     .from_int64 = from_int64,
+    .fill = fill_floats,
+    .select = select_floats,
+    .reduce = {reduce_sum, reduce_mean, reduce_max, reduce_min, reduce_log_sum_exp},
     .softmax = softmax,
+    .log_softmax = log_softmax,
+    .softmax_gradient = softmax_gradient,
+    .log_softmax_gradient = log_softmax_gradient,
+    .normalize = normalize,
+    .normalize_gradient = normalize_gradient,
     .interleave = interleave,
     .panel = PANEL,
     .pack = pack,

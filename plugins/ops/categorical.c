@@ -1,0 +1,78 @@
+/* The op categorical. */
+#include "common.h"
+
+#include <cgraph/random.h>
+
+#include <math.h>
+
+static cgr_status infer(const cgr_node *node, cgr_error *error)
+{
+    const cgr_shape *logits = node->inputs[0];
+    if (check_last_axis(logits, error) || check_size(node->attributes[0], "the count", error))
+        return error->status;
+    if (cgr_shape_last(logits) == 0)
+        return REFUSE(error, "the last axis of %s is empty, so there is nothing to draw",
+                      cgr_shape_label(logits).text);
+    node->outputs->dtype = CGR_INT64;
+    node->outputs->dims[logits->rank - 1] = (size_t)node->attributes[0];
+    return CGR_OK;
+}
+
+/* The scratch holds a row's running totals, and then every row's probabilities. */
+static cgr_status prepare(cgr_setup *setup)
+{
+    const cgr_shape *logits = setup->node->inputs[0];
+    setup->scratch_size = cgr_shape_last(logits) * sizeof(double) + cgr_shape_bytes(logits);
+    return prepare_kernels(setup);
+}
+
+/* The first total that reaches the target, which is above 0. So no class of probability 0 is drawn.
+ */
+static size_t find_class(const double *totals, size_t count, double target)
+{
+    size_t first = 0;
+    for (; count > 1; count -= count / 2)
+        first += totals[first + count / 2 - 1] < target ? count / 2 : 0;
+    return first;
+}
+
+static cgr_status fail_row(const cgr_step *step, size_t row, size_t classes)
+{
+    const float *logits = (const float *)step->inputs[0] + row * classes;
+    for (size_t i = 0; i < classes; i++)
+        if (!(logits[i] < INFINITY))
+            return CGR_FAIL(step->error, CGR_ERROR_RUN,
+                            "row %zu holds %s, so it gives no probabilities", row,
+                            isnan(logits[i]) ? "NaN" : "infinity");
+    return CGR_FAIL(step->error, CGR_ERROR_RUN,
+                    "row %zu has no finite logit, so there is nothing to draw", row);
+}
+
+static cgr_status run(const cgr_step *step)
+{
+    const kernel_table *kernels = step->plan;
+    size_t classes = cgr_shape_last(step->node->inputs[0]);
+    size_t draws = cgr_shape_last(step->node->outputs), rows = step->count / draws;
+    double *totals = step->scratch;
+    float *probabilities = (float *)(totals + classes);
+    kernels->softmax(probabilities, step->inputs[0], rows, classes);
+
+    uint64_t key = cgr_step_key(step);
+    int64_t *y = step->outputs[0];
+    for (size_t row = 0; row < rows; row++) {
+        double total = 0;
+        for (size_t i = 0; i < classes; i++)
+            totals[i] = total += *probabilities++;
+        if (isnan(total))
+            return fail_row(step, row, classes);
+        for (size_t i = row * draws; i < (row + 1) * draws; i++)
+            y[i] = (int64_t)find_class(totals, classes, cgr_random_uniform(key, i) * total);
+    }
+    return CGR_OK;
+}
+
+const cgr_op categorical_op =
+    CGR_OP("categorical", .help = "Classes drawn by their logits, over the last axis",
+           .inputs = CGR_NAMES("logits"), .attributes = CGR_NAMES("count"),
+           .flags = CGR_OP_FLOAT | CGR_OP_RANDOM, .infer = infer, .prepare = prepare, .run = run,
+           .examples = CGR_NAMES(USE("[3, 5]", "1"), USE("[2, 2, 19]", "4")));

@@ -1,0 +1,123 @@
+/* The scalar twins of the kernels that work element by element. */
+#ifndef OPS_KERNELS_SCALAR_ELEMENTS_H
+#define OPS_KERNELS_SCALAR_ELEMENTS_H
+
+#include "kernels.h"
+
+#include <math.h>
+#include <string.h>
+
+#define MAP(name, expression)                                                              \
+    static void name(float *out, const float *in, size_t count, float first, float second) \
+    {                                                                                      \
+        (void)first, (void)second;                                                         \
+        for (size_t i = 0; i < count; i++) {                                               \
+            float x = in[i];                                                               \
+            out[i] = (expression);                                                         \
+        }                                                                                  \
+    }
+
+#define SLOPE(name, expression)                                                      \
+    static void name(float *dx, const float *output_gradients, const float *outputs, \
+                     const float *inputs, size_t count, float alpha)                 \
+    {                                                                                \
+        for (size_t i = 0; i < count; i++) {                                         \
+            float dy = output_gradients[i], y = outputs[i], x = inputs[i];           \
+            (void)y, (void)x, (void)alpha;                                           \
+            dx[i] = (expression);                                                    \
+        }                                                                            \
+    }
+
+#define COMBINE(name, type, expression)                                                            \
+    static void name(type *y, const float *left, size_t a_step, const float *right, size_t b_step, \
+                     size_t count)                                                                 \
+    {                                                                                              \
+        for (size_t i = 0; i < count; i++) {                                                       \
+            float a = left[i * a_step], b = right[i * b_step];                                     \
+            y[i] = (expression);                                                                   \
+        }                                                                                          \
+    }
+
+#define CONVERT(name, type)                                    \
+    static void name(float *y, const void *x, size_t count)    \
+    {                                                          \
+        for (size_t i = 0; i < count; i++) {                   \
+            type value;                                        \
+            memcpy(&value, (const type *)x + i, sizeof value); \
+            y[i] = (float)value;                               \
+        }                                                      \
+    }
+
+static float logistic(float x)
+{
+    return 1 / (1 + expf(-x));
+}
+
+/* x·gate, where a closed gate stops even an infinity. */
+static float gated(float x, float gate)
+{
+    return gate == 0 ? 0 : x * gate;
+}
+
+MAP(negate, -x)
+MAP(absolute, fabsf(x))
+MAP(affine, (x * first) + second)
+MAP(clip, isnan(x) ? x : fminf(fmaxf(x, first), second))
+MAP(linear, x)
+MAP(relu, x < 0 ? 0 : x)
+MAP(leaky_relu, x < 0 ? gated(x, first) : x)
+MAP(elu, x < 0 ? first * expm1f(x) : x)
+MAP(selu, (x < 0 ? SELU_ALPHA * expm1f(x) : x) * SELU_SCALE)
+MAP(sigmoid, logistic(x))
+MAP(hyperbolic_tangent, tanhf(x))
+MAP(swish, gated(x, logistic(x)))
+MAP(softplus, fmaxf(x, 0) + log1pf(expf(-fabsf(x))))
+MAP(softsign, isinf(x) ? copysignf(1, x) : x / (1 + fabsf(x)))
+MAP(gelu, gated(x, erfcf(-x / sqrtf(2)) / 2))
+MAP(exponential, expf(x))
+MAP(logarithm, logf(x))
+MAP(square_root, sqrtf(x))
+MAP(error_function, erff(x))
+MAP(sign, isnan(x) || x == 0 ? x : copysignf(1, x))
+
+SLOPE(slope_linear, dy)
+SLOPE(slope_relu, x <= 0 ? 0 : dy)
+SLOPE(slope_leaky_relu, x <= 0 ? dy * alpha : dy)
+SLOPE(slope_elu, x <= 0 ? dy * (y + alpha) : dy)
+SLOPE(slope_selu, (x <= 0 ? y + SELU_SCALE * SELU_ALPHA : SELU_SCALE) * dy)
+SLOPE(slope_sigmoid, (1 - y) * y * dy)
+SLOPE(slope_tanh, (1 - y * y) * dy)
+SLOPE(slope_swish, (logistic(x) + gated(x, logistic(x) * logistic(-x))) * dy)
+SLOPE(slope_softplus, -expm1f(-y) * dy)
+SLOPE(slope_softsign, (1 - fabsf(y)) * (1 - fabsf(y)) * dy)
+SLOPE(slope_gelu, (erfcf(-x / sqrtf(2)) / 2 + gated(x, BELL_PEAK *expf(-x *x / 2))) * dy)
+
+COMBINE(add, float, a + b)
+COMBINE(subtract, float, a - b)
+COMBINE(multiply, float, (a) * (b))
+COMBINE(divide, float, a / b)
+COMBINE(minimum, float, isnan(a) || a < b ? a : b)
+COMBINE(maximum, float, isnan(a) || a > b ? a : b)
+COMBINE(power, float, isnan(a) || isnan(b) ? NAN : powf(a, b))
+COMBINE(lead, float, a == b ? 0.5f : (float)!(a < b))
+COMBINE(equal, bool, a == b)
+COMBINE(less, bool, a < b)
+
+CONVERT(from_uint8, uint8_t)
+CONVERT(from_int32, int32_t)
+CONVERT(from_int64, int64_t)
+
+static void fill_floats(float *y, float value, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        y[i] = value;
+}
+
+static void select_floats(float *y, const uint8_t *condition, const float *a, size_t a_step,
+                          const float *b, size_t b_step, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        y[i] = condition[i] ? a[i * a_step] : b[i * b_step];
+}
+
+#endif
