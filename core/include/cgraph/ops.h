@@ -51,9 +51,9 @@
  * bottom, right (the padding), dilation_y, dilation_x; a stride, dilation or groups of 0 means 1.
  *   conv(x, kernel, bias?; kind, alpha, WINDOW, groups)
  *                                  the kernel is [height, width, channels / groups, filters]
- *   conv_transpose(x, kernel, bias?; kind, alpha, WINDOW)
- *                                  the kernel is [height, width, filters, channels]. The padding
- *                                  is cut from the result; a negative one extends it
+ *   conv_transpose(x, kernel, bias?; kind, alpha, WINDOW, groups)
+ *                                  the kernel is [height, width, filters / groups, channels].
+ *                                  The padding is cut from the result; a negative one extends it
  *   max_pool(x; height, width, WINDOW)
  *   average_pool(x; height, width, WINDOW, count_padding)
  *

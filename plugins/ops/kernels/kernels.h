@@ -93,7 +93,12 @@ typedef struct product {
     size_t a_stride, a_step;
     const size_t *row_offsets, *segment_offsets;
 
+    /* For a part of a packed matrix: the rows in its panels, and where each segment's start. */
+    size_t b_depth;          /* 0 if the segments take them all */
+    const size_t *b_offsets; /* NULL if the segments follow one another */
+
     size_t c_stride;
+    const size_t *c_offsets; /* of each row, in place of the stride */
     bool accumulate;
     cgr_activation activation;
     float alpha;
@@ -140,6 +145,8 @@ typedef struct kernel_table {
     /* `bias` may be NULL. Whatever the range, the pointers are those of the whole matrices. */
     void (*multiply)(const product *task, const float *a, const float *packed, const float *bias,
                      float *c);
+
+    const struct network_table *networks;
 } kernel_table;
 
 /* Plain loops over libm: what the others are tested against. */
@@ -187,6 +194,21 @@ static inline size_t product_row_offset(const product *task, size_t row)
 static inline size_t product_segment_offset(const product *task, size_t segment)
 {
     return task->segment_offsets ? task->segment_offsets[segment] : 0;
+}
+
+static inline size_t product_b_depth(const product *task)
+{
+    return task->b_depth ? task->b_depth : task->segments * task->length;
+}
+
+static inline size_t product_b_offset(const product *task, size_t segment, size_t panel)
+{
+    return task->b_offsets ? task->b_offsets[segment] : segment * task->length * panel;
+}
+
+static inline size_t product_c_offset(const product *task, size_t row)
+{
+    return task->c_offsets ? task->c_offsets[row] : row * task->c_stride;
 }
 
 static inline size_t smaller(size_t a, size_t b)

@@ -24,18 +24,26 @@ INLINE void compute_strip(const pass *work, size_t row, size_t rows, size_t colu
         tiles[rows][vectors - covered](work, row, column + covered * LANES, 1);
 }
 
-INLINE void activate_strip(const product *task, float *c, size_t rows, size_t width)
+INLINE void activate_strip(const product *task, float *c, size_t first, size_t rows, size_t width)
 {
     if (task->activation == CGR_LINEAR || task->activation == CGR_RELU)
         return;
-    if (width == task->c_stride) {
+    if (!task->c_offsets && width == task->c_stride) {
         width *= rows;
         rows = 1;
     }
-    for (size_t row = 0; row < rows; row++) {
-        float *line = c + row * task->c_stride;
+    for (size_t row = first; row < first + rows; row++) {
+        float *line = c + product_c_offset(task, row);
         KERNELS.activate[task->activation](line, line, width, task->alpha, 0);
     }
+}
+
+/* A tile of very few rows waits for B, so the last two strips share their rows evenly. */
+INLINE size_t strip_rows(size_t left)
+{
+    if (left <= TILE_ROWS)
+        return left;
+    return left < TILE_ROWS + 4 ? left / 2 : TILE_ROWS;
 }
 
 /* The last pass activates each strip of rows while it is still in the first-level cache. */
@@ -43,11 +51,11 @@ INLINE void compute_pass(pass *work, size_t column, size_t end, bool last)
 {
     const product *task = work->task;
     work->rectify = last && task->activation == CGR_RELU;
-    for (size_t row = task->first_row; row < task->end_row; row += TILE_ROWS) {
-        size_t rows = smaller(TILE_ROWS, task->end_row - row);
+    for (size_t row = task->first_row, rows; row < task->end_row; row += rows) {
+        rows = strip_rows(task->end_row - row);
         compute_strip(work, row, rows, column, end);
         if (last)
-            activate_strip(task, work->c + row * task->c_stride + column, rows, end - column);
+            activate_strip(task, work->c + column, row, rows, end - column);
     }
 }
 
@@ -65,7 +73,7 @@ static void compute_columns(const pass *whole, size_t column, size_t end)
         work.end_segment = smaller(segment + segments, task->segments);
         for (size_t j = 0; j < task->length; j += length) {
             work.a = whole->a + j * task->a_step;
-            work.b = whole->b + (segment * task->length + j) * PANEL;
+            work.b = whole->b + j * PANEL;
             work.length = smaller(length, task->length - j);
             compute_pass(&work, column, end,
                          work.end_segment == task->segments && j + length >= task->length);
@@ -83,7 +91,7 @@ __attribute__((noinline)) static void compute_rows(pass *work)
 
     /* Blocks gain nothing where B is read only once, or is small. */
     if (task->end_row - task->first_row <= TILE_ROWS ||
-        work->depth * (end - first) <= BLOCK_DEPTH * BLOCK_COLUMNS) {
+        task->segments * task->length * (end - first) <= BLOCK_DEPTH * BLOCK_COLUMNS) {
         compute_pass(work, first, end, true);
         return;
     }
@@ -99,7 +107,7 @@ static void multiply(const product *task, const float *a, const float *packed, c
                  .b = packed,
                  .bias = bias,
                  .c = c,
-                 .depth = task->segments * task->length,
+                 .depth = product_b_depth(task),
                  .end_segment = task->segments,
                  .length = task->length,
                  .accumulate = task->accumulate,
@@ -110,7 +118,7 @@ static void multiply(const product *task, const float *a, const float *packed, c
         return;
     }
     compute_strip(&work, row, 1, first, end);
-    activate_strip(task, c + row * task->c_stride + first, 1, end - first);
+    activate_strip(task, c + first, row, 1, end - first);
 }
 
 #endif

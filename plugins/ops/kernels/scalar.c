@@ -1,4 +1,5 @@
 /* The scalar twin of every kernel, written to be plainly right. */
+#include "networks.h"
 #include "scalar-elements.h"
 #include "scalar-rows.h"
 
@@ -22,18 +23,18 @@ static double dot(const product *task, const float *row, const float *column)
     double sum = 0;
     for (size_t segment = 0; segment < task->segments; segment++)
         for (size_t j = 0; j < task->length; j++)
-            sum +=
-                (double)row[product_segment_offset(task, segment) + j * task->a_step] * *column++;
+            sum += (double)row[product_segment_offset(task, segment) + j * task->a_step] *
+                   column[product_b_offset(task, segment, 1) + j];
     return sum;
 }
 
 static void multiply_matrices(const product *task, const float *a, const float *packed,
                               const float *bias, float *c)
 {
-    size_t depth = task->segments * task->length;
+    size_t depth = product_b_depth(task);
     for (size_t row = task->first_row; row < task->end_row; row++) {
         for (size_t column = task->first_column; column < task->end_column; column++) {
-            float *result = c + row * task->c_stride + column;
+            float *result = c + product_c_offset(task, row) + column;
             double sum = dot(task, a + product_row_offset(task, row), packed + column * depth);
             *result = (float)(sum + (bias ? bias[column] : 0) + (task->accumulate ? *result : 0));
             scalar_kernels.activate[task->activation](result, result, 1, task->alpha, 0);
@@ -70,4 +71,5 @@ const kernel_table scalar_kernels = {
     .panel = 1,
     .pack = pack,
     .multiply = multiply_matrices,
+    .networks = &scalar_networks,
 };

@@ -20,7 +20,7 @@ enum {
 typedef struct pass {
     const product *task;
     const float *a;    /* at the first element that the pass takes of each segment */
-    const float *b;    /* at the first row that it takes, in the first panel */
+    const float *b;    /* likewise, in the first panel */
     const float *bias; /* NULL after the first pass */
     float *c;
     size_t depth; /* of the whole of B */
@@ -84,12 +84,13 @@ INLINE void add_round(tile_shape shape, floats *sums, const float *const *a, siz
 }
 
 INLINE void add_terms(tile_shape shape, floats *sums, const pass *work, const float *const *a,
-                      const float *b)
+                      const float *panel)
 {
     size_t size = shape.rows * shape.vectors, step = work->task->a_step;
     size_t segment = work->first_segment;
     do {
         size_t at = product_segment_offset(work->task, segment);
+        const float *b = panel + product_b_offset(work->task, segment, PANEL);
         const float *end = b + work->length * PANEL;
         const float *even_end = end - work->length % shape.ways * PANEL;
         UNROLLED_TWICE
@@ -106,14 +107,17 @@ INLINE void add_terms(tile_shape shape, floats *sums, const pass *work, const fl
     }
 }
 
-INLINE void finish_sums(tile_shape shape, floats *sums, const pass *work, float *c, size_t room)
+INLINE void finish_sums(tile_shape shape, floats *sums, const pass *work, size_t first_row,
+                        size_t column, size_t room)
 {
-    size_t size = shape.rows * shape.vectors, stride = work->task->c_stride;
+    size_t size = shape.rows * shape.vectors;
+    float *c[TILE_ROWS];
+    EACH (i, shape.rows)
+        c[i] = work->c + product_c_offset(work->task, first_row + i) + column;
     if (work->accumulate) {
         EACH (i, size) {
             size_t row = i / shape.vectors, vector = i % shape.vectors;
-            sums[i] +=
-                load_part(c + row * stride + vector * LANES, lanes_inside(shape, vector, room));
+            sums[i] += load_part(c[row] + vector * LANES, lanes_inside(shape, vector, room));
         }
     }
     if (work->rectify) {
@@ -122,7 +126,7 @@ INLINE void finish_sums(tile_shape shape, floats *sums, const pass *work, float 
     }
     EACH (i, size) {
         size_t row = i / shape.vectors, vector = i % shape.vectors;
-        store_part(c + row * stride + vector * LANES, sums[i], lanes_inside(shape, vector, room));
+        store_part(c[row] + vector * LANES, sums[i], lanes_inside(shape, vector, room));
     }
 }
 
@@ -142,19 +146,21 @@ INLINE void compute_tiles(tile_shape shape, const pass *work, size_t row, size_t
         floats sums[TILE_SUMS];
         start_sums(shape, sums, work->bias, column, room);
         add_terms(shape, sums, work, a, work->b + column * work->depth);
-        finish_sums(shape, sums, work, work->c + row * task->c_stride + column, room);
+        finish_sums(shape, sums, work, row, column, room);
     }
 }
 
 /* Rows, vectors and ways. A tile wider than a panel covers whole panels, or else ends its row. */
-#define COMMON_TILES(X)                                                                         \
-    X(1, 1, 8)                                                                                  \
-    X(1, 2, 4)                                                                                  \
-    X(1, 3, 3)                                                                                  \
-    X(1, 4, 2)                                                                                  \
-    X(1, 5, 2) X(1, 6, 2) X(1, 7, 1) X(1, 8, 1) X(2, 1, 4) X(2, 2, 2) X(2, 3, 2) X(2, 4, 1)     \
-        X(3, 1, 3) X(3, 2, 2) X(3, 3, 1) X(3, 4, 1) X(4, 1, 2) X(4, 2, 1) X(5, 1, 2) X(5, 2, 1) \
-            X(6, 1, 2) X(6, 2, 1)
+#define COMMON_TILES(X)                                                                     \
+    X(1, 1, 8)                                                                              \
+    X(1, 2, 4)                                                                              \
+    X(1, 3, 3)                                                                              \
+    X(1, 4, 2)                                                                              \
+    X(1, 5, 2)                                                                              \
+    X(1, 6, 2)                                                                              \
+    X(1, 7, 1)                                                                              \
+    X(1, 8, 1) X(2, 1, 4) X(2, 2, 2) X(2, 3, 2) X(2, 4, 1) X(3, 1, 3) X(3, 2, 2) X(3, 3, 1) \
+        X(3, 4, 1) X(4, 1, 2) X(4, 2, 1) X(5, 1, 2) X(5, 2, 1) X(6, 1, 2) X(6, 2, 1)
 
 #if REGISTERS == 32
 #define TILES(X) COMMON_TILES(X) X(7, 1, 2) X(7, 2, 1) X(8, 1, 2) X(8, 2, 1)

@@ -13,6 +13,7 @@
 #include "product.h"
 #include "rows.h"
 #include "slopes.h"
+#include "vector-networks.h"
 
 const kernel_table KERNELS = {
     .name = NAME_OF(VARIANT),
@@ -44,4 +45,5 @@ const kernel_table KERNELS = {
     .panel = PANEL,
     .pack = pack,
     .multiply = multiply,
+    .networks = &vector_networks,
 };

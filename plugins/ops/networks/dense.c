@@ -1,12 +1,6 @@
 /* The op dense: one matrix product, with its bias and activation. */
 #include "networks.h"
 
-enum {
-    X,
-    KERNEL,
-    BIAS
-};
-
 typedef struct dense_plan {
     const kernel_table *kernels;
     product task;
@@ -14,31 +8,27 @@ typedef struct dense_plan {
 
 static cgr_status infer(const cgr_node *node, cgr_error *error)
 {
-    const cgr_shape *x = node->inputs[X], *kernel = node->inputs[KERNEL],
-                    *bias = node->inputs[BIAS];
+    const cgr_shape *x = node->inputs[LAYER_X], *kernel = node->inputs[LAYER_KERNEL];
     if (check_last_axis(x, error) || check_activation(node->attributes, error))
         return error->status;
     if (kernel->rank != 2 || kernel->dims[0] != cgr_shape_last(x))
         return REFUSE(error, "%s needs a kernel of shape [%zu,units], but got %s",
                       cgr_shape_label(x).text, cgr_shape_last(x), cgr_shape_label(kernel).text);
     size_t units = kernel->dims[1];
-    if (bias && (bias->rank != 1 || bias->dims[0] != units))
-        return REFUSE(error, "needs a bias of shape [%zu], but got %s", units,
-                      cgr_shape_label(bias).text);
     node->outputs->dims[x->rank - 1] = units;
-    return CGR_OK;
+    return check_operand(node->inputs[LAYER_BIAS], "a bias", &CGR_SHAPE(units), error);
 }
 
 static cgr_status prepare(cgr_setup *setup)
 {
     const cgr_node *node = setup->node;
-    const cgr_shape *x = node->inputs[X];
+    const cgr_shape *x = node->inputs[LAYER_X];
     size_t depth = cgr_shape_last(x), units = cgr_shape_last(node->outputs);
     dense_plan plan = {choose_kernels(setup->reference),
                        plain_product(cgr_shape_span(x, 0, x->rank - 1), depth, units)};
     plan.task.activation = (cgr_activation)node->attributes[0];
     plan.task.alpha = (float)node->attributes[1];
-    if (pack_matrix(setup, KERNEL, &(matrix_layout){depth, units, units, 1}))
+    if (pack_matrix(setup, LAYER_KERNEL, &(matrix_layout){depth, units, units, 1}))
         return setup->error->status;
     return keep_plan(setup, &plan, sizeof plan);
 }
@@ -46,8 +36,20 @@ static cgr_status prepare(cgr_setup *setup)
 static cgr_status run(const cgr_step *step)
 {
     const dense_plan *plan = step->plan;
-    plan->kernels->multiply(&plan->task, step->inputs[X], step->inputs[KERNEL], step->inputs[BIAS],
-                            step->outputs[0]);
+    plan->kernels->multiply(&plan->task, step->inputs[LAYER_X], step->inputs[LAYER_KERNEL],
+                            step->inputs[LAYER_BIAS], step->outputs[0]);
+    return CGR_OK;
+}
+
+static cgr_status gradient(cgr_call *call, const cgr_backward *backward)
+{
+    const cgr_tensor *const *inputs = backward->inputs;
+    const cgr_tensor *dz = layer_sum_gradient(call, backward, "dense");
+    if (backward->wanted[LAYER_KERNEL])
+        backward->input_gradients[LAYER_KERNEL] =
+            product_kernel_gradient(call, dz, inputs[LAYER_X]);
+    if (backward->wanted[LAYER_X])
+        backward->input_gradients[LAYER_X] = product_x_gradient(call, dz, inputs[LAYER_KERNEL]);
     return CGR_OK;
 }
 
@@ -55,7 +57,9 @@ const cgr_op dense_op =
     CGR_OP("dense", .help = "activation(x * kernel + bias), over the last axis",
            .inputs = CGR_NAMES("x", "kernel", "bias"), .optional = 1,
            .attributes = CGR_NAMES("kind", "alpha"), .flags = CGR_OP_FLOAT, .infer = infer,
-           .prepare = prepare, .run = run,
-           .examples = CGR_NAMES("{\"inputs\": [[1, 5], [5, 3], null]}",
-                                 "{\"inputs\": [[7, 4], [4, 17], [17]], \"attributes\": [1, 0]}",
-                                 "{\"inputs\": [[2, 3, 4], [4, 9], [9]], \"attributes\": [6, 0]}"));
+           .prepare = prepare, .run = run, .gradient = gradient,
+           .examples = CGR_NAMES(USE("[1, 5], [5, 3], null", ""),
+                                 USE("[7, 4], [4, 17], [17]", "1, 0"),
+                                 USE("[2, 3, 4], [4, 9], [9]", "6, 0"),
+                                 USE("[3, 4], [4, 2], [2]", "10, 0"),
+                                 USE("[4], [4, 5], [5]", "2, -0.5")));

@@ -1,11 +1,53 @@
-/* The ops that rest on matrix products and windows. */
+/* The ops that rest on matrix products and windows, and what several of them share. */
 #ifndef OPS_NETWORKS_H
 #define OPS_NETWORKS_H
 
 #include "../common.h"
+#include "../kernels/networks.h"
 
-extern const cgr_op dense_op;
+extern const cgr_op dense_op, matmul_op;
+extern const cgr_op conv_op, conv_transpose_op, conv_cropped_op, conv_kernel_gradient_op;
+extern const cgr_op max_pool_op, average_pool_op, max_pool_gradient_op, average_pool_gradient_op;
+extern const cgr_op lstm_op, gru_op, lstm_gradient_op, gru_gradient_op;
 
-#define NETWORK_OPS &dense_op
+#define NETWORK_OPS                                                                      \
+    &dense_op, &matmul_op, &conv_op, &conv_transpose_op, &conv_cropped_op,               \
+        &conv_kernel_gradient_op, &max_pool_op, &average_pool_op, &max_pool_gradient_op, \
+        &average_pool_gradient_op, &lstm_op, &gru_op, &lstm_gradient_op, &gru_gradient_op
+
+/* The inputs of dense and the convolutions. Their first attributes are `kind` and `alpha`. */
+enum {
+    LAYER_X,
+    LAYER_KERNEL,
+    LAYER_BIAS
+};
+
+/* A whole number from `least` to INT32_MAX. */
+cgr_status read_whole(double number, int32_t least, const char *name, int64_t *result,
+                      cgr_error *error);
+
+/* An input that is present must be float32 of these sizes. */
+cgr_status check_operand(const cgr_shape *shape, const char *name, const cgr_shape *expected,
+                         cgr_error *error);
+
+/* A tensor as `blocks` blocks one after another, each made of `groups` matrices. */
+typedef struct matrix_series {
+    matrix_layout layout;
+    size_t blocks, groups, group_stride;
+} matrix_series;
+
+/* Has `run` find this input as its matrices in that order, each packed. */
+cgr_status pack_series(cgr_setup *setup, size_t input, const matrix_series *series);
+
+/* Of z = x·kernel + bias over the last axis, given the gradient of z. */
+const cgr_tensor *product_x_gradient(cgr_call *call, const cgr_tensor *dz,
+                                     const cgr_tensor *kernel);
+const cgr_tensor *product_kernel_gradient(cgr_call *call, const cgr_tensor *dz,
+                                          const cgr_tensor *x);
+const cgr_tensor *product_bias_gradient(cgr_call *call, const cgr_tensor *dz);
+
+/* For dense or a convolution, named by `op`: sets the gradient of the bias, and returns that of the
+ * sum before the activation. */
+const cgr_tensor *layer_sum_gradient(cgr_call *call, const cgr_backward *backward, const char *op);
 
 #endif

@@ -1,0 +1,182 @@
+/* The ops conv and conv_transpose: for each patch of targets, a product that reads the sources
+ * where they lie. */
+#include "conv.h"
+
+#include <string.h>
+
+cgr_status conv_window(const cgr_node *node, window *frame, cgr_error *error)
+{
+    const cgr_shape *kernel = node->inputs[LAYER_KERNEL];
+    if (kernel->rank != 4)
+        return REFUSE(error, "needs a kernel of rank 4, but got %s", cgr_shape_label(kernel).text);
+    return window_read(node, conv_use(node), (double)kernel->dims[0], (double)kernel->dims[1],
+                       frame, error);
+}
+
+cgr_status conv_check_groups(const cgr_node *node, size_t channels, cgr_error *error)
+{
+    int64_t groups;
+    if (read_whole(node->attributes[GROUPS], 0, "groups", &groups, error))
+        return error->status;
+    if (channels % conv_groups(node) != 0)
+        return REFUSE(error, "cannot divide %zu channels into %zu groups", channels,
+                      conv_groups(node));
+    return CGR_OK;
+}
+
+static cgr_status infer(const cgr_node *node, cgr_error *error)
+{
+    const cgr_shape *x = node->inputs[LAYER_X], *kernel = node->inputs[LAYER_KERNEL];
+    window frame;
+    if (check_activation(node->attributes, error) || conv_window(node, &frame, error) ||
+        conv_check_groups(node, cgr_shape_last(x), error) ||
+        conv_check_groups(node, kernel->dims[3], error))
+        return error->status;
+
+    cgr_shape expected = *kernel;
+    size_t filters = kernel->dims[3];
+    if (conv_use(node) == WINDOW_TRANSPOSED) {
+        expected.dims[3] = cgr_shape_last(x);
+        if (__builtin_mul_overflow(kernel->dims[2], conv_groups(node), &filters))
+            return REFUSE(error, "has too many filters");
+    } else {
+        expected.dims[2] = cgr_shape_last(x) / conv_groups(node);
+    }
+    if (check_operand(kernel, "a kernel", &expected, error))
+        return cgr_error_prefix(error, "%s ", cgr_shape_label(x).text);
+    *node->outputs = window_result(node, conv_use(node), &frame, filters);
+    return check_operand(node->inputs[LAYER_BIAS], "a bias", &CGR_SHAPE(filters), error);
+}
+
+conv_plan conv_plan_of(const cgr_setup *setup, size_t source_channels, size_t target_channels)
+{
+    size_t groups = conv_groups(setup->node);
+    return (conv_plan){
+        .kernels = choose_kernels(setup->reference),
+        .sweep = {.source_channels = source_channels, .target_channels = target_channels},
+        .groups = groups,
+        .depth = source_channels / groups,
+        .width = target_channels / groups,
+        .depthwise = source_channels == groups && target_channels == groups};
+}
+
+/* A matrix for each group; if transposed, for each tap and group. */
+static cgr_status pack_kernel(conv_plan *plan, cgr_setup *setup)
+{
+    const size_t *dims = setup->node->inputs[LAYER_KERNEL]->dims;
+    size_t taps = dims[0] * dims[1], depth = plan->depth, width = plan->width;
+    bool transposed = conv_use(setup->node) == WINDOW_TRANSPOSED;
+    matrix_series series =
+        transposed ? (matrix_series){{depth, width, 1, dims[3]}, taps, plan->groups, depth}
+                   : (matrix_series){{taps * depth, width, dims[3], 1}, 1, plan->groups, width};
+    plan->panel_rows = series.layout.rows;
+    plan->matrix_size = packed_count(plan->kernels, &series.layout);
+    plan->sweep.tap_size =
+        transposed ? plan->groups * plan->matrix_size : depth * plan->kernels->panel;
+    plan->sweep.join = !transposed && plan->groups == 1;
+    return pack_series(setup, LAYER_KERNEL, &series);
+}
+
+static cgr_status prepare(cgr_setup *setup)
+{
+    const cgr_node *node = setup->node;
+    conv_plan plan =
+        conv_plan_of(setup, cgr_shape_last(node->inputs[LAYER_X]), cgr_shape_last(node->outputs));
+    plan.sweep.tap_size = plan.groups;
+    window frame;
+    if (conv_window(node, &frame, setup->error) || (!plan.depthwise && pack_kernel(&plan, setup)) ||
+        sweep_plan(&plan.sweep, &frame, conv_use(node) == WINDOW_TRANSPOSED, setup))
+        return setup->error->status;
+    setup->scratch_size = sweep_scratch_size(&plan.sweep);
+    return keep_plan(setup, &plan, sizeof plan);
+}
+
+static void multiply_patch(const cgr_step *step, const product *patch)
+{
+    const conv_plan *plan = step->plan;
+    const float *x = step->inputs[LAYER_X], *kernel = step->inputs[LAYER_KERNEL];
+    const float *bias = step->inputs[LAYER_BIAS];
+    float *y = step->outputs[0];
+    product task = *patch;
+    task.end_column = plan->width;
+    task.length *= plan->depth;
+    task.b_depth = plan->panel_rows;
+    task.activation = (cgr_activation)step->attributes[0];
+    task.alpha = (float)step->attributes[1];
+    for (size_t group = 0; group < plan->groups; group++)
+        plan->kernels->multiply(&task, x + group * plan->depth, kernel + group * plan->matrix_size,
+                                bias ? bias + group * plan->width : NULL, y + group * plan->width);
+}
+
+static void weigh_patch(const cgr_step *step, const product *patch)
+{
+    const conv_plan *plan = step->plan;
+    plan->kernels->networks->weigh(patch, step->inputs[LAYER_X], step->inputs[LAYER_KERNEL],
+                                   step->inputs[LAYER_BIAS], step->outputs[0]);
+}
+
+static void fill_with_bias(const cgr_step *step)
+{
+    size_t filters = cgr_shape_last(step->node->outputs);
+    float *y = step->outputs[0];
+    if (!step->inputs[LAYER_BIAS]) {
+        memset(y, 0, step->count * sizeof *y);
+        return;
+    }
+    for (size_t i = 0; i < step->count; i += filters)
+        memcpy(y + i, step->inputs[LAYER_BIAS], filters * sizeof *y);
+}
+
+static void activate_all(const cgr_step *step)
+{
+    const conv_plan *plan = step->plan;
+    cgr_activation kind = (cgr_activation)step->attributes[0];
+    if (kind != CGR_LINEAR)
+        plan->kernels->activate[kind](step->outputs[0], step->outputs[0], step->count,
+                                      (float)step->attributes[1], 0);
+}
+
+static cgr_status run(const cgr_step *step)
+{
+    const conv_plan *plan = step->plan;
+    if (sweep_has_gaps(&plan->sweep)) {
+        fill_with_bias(step);
+        if (!plan->depthwise)
+            activate_all(step);
+    }
+    sweep_images(&plan->sweep, 0, plan->sweep.images, step->scratch,
+                 plan->depthwise ? weigh_patch : multiply_patch, step);
+    if (plan->depthwise)
+        activate_all(step);
+    return CGR_OK;
+}
+
+#define CONV_OP(name, use, ...)                                                     \
+    CGR_OP(name, .inputs = CGR_NAMES("x", "kernel", "bias"), .optional = 1,         \
+           .attributes = CGR_NAMES("kind", "alpha", WINDOW_NAMES, "groups"),        \
+           .flags = CGR_OP_FLOAT, .data = &(const window_use){use}, .infer = infer, \
+           .prepare = prepare, .run = run, __VA_ARGS__)
+
+const cgr_op conv_op = CONV_OP(
+    "conv", WINDOW_PADDED, .help = "activation(x convolved with kernel + bias), channels last",
+    .gradient = conv_gradient,
+    .examples = CGR_NAMES(
+        USE("[2, 4, 5, 1], [3, 3, 1, 4], null", ""),
+        USE("[5, 6, 2], [3, 2, 2, 3], [3]", "6, 0, 2, 3, 1, 0, 1, 1"),
+        USE("[1, 4, 5, 4], [2, 2, 2, 6], [6]", "7, 0, 1, 2, 3, 1, 0, 1, 2, 2, 2"),
+        USE("[2, 3, 3, 5], [2, 3, 1, 5], [5]", "5, 0, 1, 1, 2, 1, 0, 1, 1, 1, 5")));
+
+const cgr_op conv_transpose_op = CONV_OP(
+    "conv_transpose", WINDOW_TRANSPOSED,
+    .help = "activation(the transpose of a convolution + bias), channels last",
+    .gradient = conv_gradient,
+    .examples = CGR_NAMES(
+        USE("[2, 2, 3, 2], [2, 3, 3, 2], null", ""),
+        USE("[3, 3, 2], [3, 2, 3, 2], [3]", "6, 0, 2, 3, 1, -1, -2, 1"),
+        USE("[1, 3, 2, 4], [3, 2, 3, 4], [6]", "7, 0, 2, 3, 0, 1, 1, 0, 2, 2, 2"),
+        USE("[2, 2, 2, 3], [2, 2, 1, 3], [3]", "5, 0, 3, 1, 0, 0, 0, 0, 1, 1, 3")));
+
+const cgr_op conv_cropped_op = CONV_OP(
+    "conv_cropped", WINDOW_CROPPED,
+    .help = PRIVATE "a conv whose padding may be negative",
+    .examples = CGR_NAMES(USE("[5, 6, 2], [2, 2, 2, 3], null", "0, 0, 2, 1, -1, 1, 0, -2")));

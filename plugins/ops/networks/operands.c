@@ -1,0 +1,55 @@
+/* Checking and packing the operands of products. */
+#include "networks.h"
+
+#include <math.h>
+
+cgr_status read_whole(double number, int32_t least, const char *name, int64_t *result,
+                      cgr_error *error)
+{
+    if (number != trunc(number) || fabs(number) > INT32_MAX)
+        return REFUSE(error, "%s must be a whole number from %d to %d", name, least, INT32_MAX);
+    if (number < least)
+        return REFUSE(error, "%s must be at least %d, but is %d", name, least, (int)number);
+    *result = (int64_t)number;
+    return CGR_OK;
+}
+
+cgr_status check_operand(const cgr_shape *shape, const char *name, const cgr_shape *expected,
+                         cgr_error *error)
+{
+    if (!shape || cgr_shape_equal(shape, expected))
+        return CGR_OK;
+    return REFUSE(error, "needs %s of %s, but got %s", name, cgr_shape_label(expected).text,
+                  cgr_shape_label(shape).text);
+}
+
+static void pack(const cgr_packing *packing, const void *input, void *packed)
+{
+    const size_t *arguments = packing->arguments;
+    matrix_series series = {{arguments[0], arguments[1], arguments[2], arguments[3]},
+                            arguments[4],
+                            arguments[5],
+                            arguments[6]};
+    const kernel_table *kernels = choose_kernels(arguments[7]);
+    size_t size = packed_count(kernels, &series.layout);
+    const float *from = input;
+    float *to = packed;
+    for (size_t block = 0; size > 0 && block < series.blocks; block++) {
+        for (size_t group = 0; group < series.groups; group++, to += size)
+            kernels->pack(to, from + group * series.group_stride, &series.layout);
+        from += series.groups * series.layout.rows * series.layout.columns;
+    }
+}
+
+cgr_status pack_series(cgr_setup *setup, size_t input, const matrix_series *series)
+{
+    const matrix_layout *layout = &series->layout;
+    size_t count =
+        packed_count(choose_kernels(setup->reference), layout) * series->blocks * series->groups;
+    return cgr_setup_pack(
+        setup, input,
+        CGR_SIZED(cgr_packing, .bytes = count * sizeof(float), .pack = pack,
+                  .arguments = {layout->rows, layout->columns, layout->row_stride,
+                                layout->column_stride, series->blocks, series->groups,
+                                series->group_stride, setup->reference}));
+}
