@@ -114,9 +114,8 @@ const cgr_op conv_kernel_gradient_op = CGR_OP(
     .inputs = CGR_NAMES("image", "filtered"),
     .attributes = CGR_NAMES("height", "width", WINDOW_NAMES, "groups"), .flags = CGR_OP_FLOAT,
     .infer = infer, .prepare = prepare, .run = run,
-    .examples = CGR_NAMES(
-        USE("[2, 4, 5, 4], [2, 2, 5, 6]", "3, 2, 2, 1, 1, 0, 0, 1, 1, 1, 2"),
-        USE("[3, 3, 5], [2, 2, 5]", "2, 2, 1, 1, 0, 0, 0, 0, 1, 1, 5")));
+    .examples = CGR_NAMES(USE("[2, 4, 5, 4], [2, 2, 5, 6]", "3, 2, 2, 1, 1, 0, 0, 1, 1, 1, 2"),
+                          USE("[3, 3, 5], [2, 2, 5]", "2, 2, 1, 1, 0, 0, 0, 0, 1, 1, 5")));
 
 static const cgr_tensor *x_gradient(cgr_call *call, const cgr_backward *backward,
                                     const window *frame, const cgr_tensor *dz)

@@ -160,23 +160,22 @@ static cgr_status run(const cgr_step *step)
 const cgr_op conv_op = CONV_OP(
     "conv", WINDOW_PADDED, .help = "activation(x convolved with kernel + bias), channels last",
     .gradient = conv_gradient,
-    .examples = CGR_NAMES(
-        USE("[2, 4, 5, 1], [3, 3, 1, 4], null", ""),
-        USE("[5, 6, 2], [3, 2, 2, 3], [3]", "6, 0, 2, 3, 1, 0, 1, 1"),
-        USE("[1, 4, 5, 4], [2, 2, 2, 6], [6]", "7, 0, 1, 2, 3, 1, 0, 1, 2, 2, 2"),
-        USE("[2, 3, 3, 5], [2, 3, 1, 5], [5]", "5, 0, 1, 1, 2, 1, 0, 1, 1, 1, 5")));
+    .examples =
+        CGR_NAMES(USE("[2, 4, 5, 1], [3, 3, 1, 4], null", ""),
+                  USE("[5, 6, 2], [3, 2, 2, 3], [3]", "6, 0, 2, 3, 1, 0, 1, 1"),
+                  USE("[1, 4, 5, 4], [2, 2, 2, 6], [6]", "7, 0, 1, 2, 3, 1, 0, 1, 2, 2, 2"),
+                  USE("[2, 3, 3, 5], [2, 3, 1, 5], [5]", "5, 0, 1, 1, 2, 1, 0, 1, 1, 1, 5")));
 
-const cgr_op conv_transpose_op = CONV_OP(
-    "conv_transpose", WINDOW_TRANSPOSED,
-    .help = "activation(the transpose of a convolution + bias), channels last",
-    .gradient = conv_gradient,
-    .examples = CGR_NAMES(
-        USE("[2, 2, 3, 2], [2, 3, 3, 2], null", ""),
-        USE("[3, 3, 2], [3, 2, 3, 2], [3]", "6, 0, 2, 3, 1, -1, -2, 1"),
-        USE("[1, 3, 2, 4], [3, 2, 3, 4], [6]", "7, 0, 2, 3, 0, 1, 1, 0, 2, 2, 2"),
-        USE("[2, 2, 2, 3], [2, 2, 1, 3], [3]", "5, 0, 3, 1, 0, 0, 0, 0, 1, 1, 3")));
+const cgr_op conv_transpose_op =
+    CONV_OP("conv_transpose", WINDOW_TRANSPOSED,
+            .help = "activation(the transpose of a convolution + bias), channels last",
+            .gradient = conv_gradient,
+            .examples = CGR_NAMES(
+                USE("[2, 2, 3, 2], [2, 3, 3, 2], null", ""),
+                USE("[3, 3, 2], [3, 2, 3, 2], [3]", "6, 0, 2, 3, 1, -1, -2, 1"),
+                USE("[1, 3, 2, 4], [3, 2, 3, 4], [6]", "7, 0, 2, 3, 0, 1, 1, 0, 2, 2, 2"),
+                USE("[2, 2, 2, 3], [2, 2, 1, 3], [3]", "5, 0, 3, 1, 0, 0, 0, 0, 1, 1, 3")));
 
 const cgr_op conv_cropped_op = CONV_OP(
-    "conv_cropped", WINDOW_CROPPED,
-    .help = PRIVATE "a conv whose padding may be negative",
+    "conv_cropped", WINDOW_CROPPED, .help = PRIVATE "a conv whose padding may be negative",
     .examples = CGR_NAMES(USE("[5, 6, 2], [2, 2, 2, 3], null", "0, 0, 2, 1, -1, 1, 0, -2")));

@@ -53,13 +53,11 @@ static cgr_status gradient(cgr_call *call, const cgr_backward *backward)
     return CGR_OK;
 }
 
-const cgr_op dense_op =
-    CGR_OP("dense", .help = "activation(x * kernel + bias), over the last axis",
-           .inputs = CGR_NAMES("x", "kernel", "bias"), .optional = 1,
-           .attributes = CGR_NAMES("kind", "alpha"), .flags = CGR_OP_FLOAT, .infer = infer,
-           .prepare = prepare, .run = run, .gradient = gradient,
-           .examples = CGR_NAMES(USE("[1, 5], [5, 3], null", ""),
-                                 USE("[7, 4], [4, 17], [17]", "1, 0"),
-                                 USE("[2, 3, 4], [4, 9], [9]", "6, 0"),
-                                 USE("[3, 4], [4, 2], [2]", "10, 0"),
-                                 USE("[4], [4, 5], [5]", "2, -0.5")));
+const cgr_op dense_op = CGR_OP(
+    "dense", .help = "activation(x * kernel + bias), over the last axis",
+    .inputs = CGR_NAMES("x", "kernel", "bias"), .optional = 1,
+    .attributes = CGR_NAMES("kind", "alpha"), .flags = CGR_OP_FLOAT, .infer = infer,
+    .prepare = prepare, .run = run, .gradient = gradient,
+    .examples = CGR_NAMES(USE("[1, 5], [5, 3], null", ""), USE("[7, 4], [4, 17], [17]", "1, 0"),
+                          USE("[2, 3, 4], [4, 9], [9]", "6, 0"),
+                          USE("[3, 4], [4, 2], [2]", "10, 0"), USE("[4], [4, 5], [5]", "2, -0.5")));

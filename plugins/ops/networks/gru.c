@@ -81,12 +81,12 @@ static cgr_status run(const cgr_step *step)
     return CGR_OK;
 }
 
-const cgr_op gru_op =
-    CGR_OP("gru", .help = "A gated recurrent unit over sequences [batch,time,features]",
-           .inputs = CGR_NAMES("x", "kernel", "recurrent_kernel", "bias", "recurrent_bias", "h",
-                               "lengths"),
-           .optional = 2, .outputs = GRU_OUTPUT_COUNT, .attributes = CGR_NAMES("reverse"),
-           .infer = infer, .prepare = prepare, .run = run, .gradient = gru_gradient,
-           .examples = CGR_NAMES(
-               USE("[2, 3, 2], [2, 9], [3, 9], [9], [9]", ""),
-               USE("[3, 3, 4], [4, 6], [2, 6], [6], [6], [3, 2], " EXAMPLE_LENGTHS "", "1")));
+const cgr_op gru_op = CGR_OP(
+    "gru", .help = "A gated recurrent unit over sequences [batch,time,features]",
+    .inputs =
+        CGR_NAMES("x", "kernel", "recurrent_kernel", "bias", "recurrent_bias", "h", "lengths"),
+    .optional = 2, .outputs = GRU_OUTPUT_COUNT, .attributes = CGR_NAMES("reverse"), .infer = infer,
+    .prepare = prepare, .run = run, .gradient = gru_gradient,
+    .examples =
+        CGR_NAMES(USE("[2, 3, 2], [2, 9], [3, 9], [9], [9]", ""),
+                  USE("[3, 3, 4], [4, 6], [2, 6], [6], [6], [3, 2], " EXAMPLE_LENGTHS "", "1")));

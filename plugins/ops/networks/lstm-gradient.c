@@ -95,7 +95,8 @@ const cgr_op lstm_gradient_op = CGR_OP(
     .optional = 7, .outputs = OUTPUT_COUNT,
     .attributes = CGR_NAMES("forget_bias", "cell_clip", "reverse"), .infer = infer,
     .prepare = prepare, .run = run,
-    .examples = CGR_NAMES(USE("[1, 1, 8], [1, 1, 2], [2, 8], [1, 2], [1, 2], null, [2], [2], [2], [1, 1, 2]", "0, 0.5")));
+    .examples = CGR_NAMES(USE(
+        "[1, 1, 8], [1, 1, 2], [2, 8], [1, 2], [1, 2], null, [2], [2], [2], [1, 1, 2]", "0, 0.5")));
 
 static const cgr_tensor *part_of(cgr_call *call, const cgr_tensor *tensor, size_t start,
                                  size_t count)

@@ -110,14 +110,15 @@ static cgr_status run(const cgr_step *step)
     return CGR_OK;
 }
 
-const cgr_op lstm_op = CGR_OP(
-    "lstm", .help = "A long short-term memory over sequences [batch,time,features]",
-    .inputs = CGR_NAMES("x", "kernel", "bias", "c", "h", "lengths", "peephole_i", "peephole_f",
-                        "peephole_o"),
-    .optional = 6, .outputs = LSTM_OUTPUT_COUNT,
-    .attributes = CGR_NAMES("forget_bias", "cell_clip", "reverse"), .infer = infer,
-    .prepare = prepare, .run = run, .gradient = lstm_gradient,
-    .examples = CGR_NAMES(USE("[2, 3, 2], [5, 12], [12]", "1"),
-                          USE("[1, 1, 3], [5, 8], [8], [1, 2], [1, 2], null, null, [2]", "0, 0.3"),
-                          USE("[3, 3, 2], [4, 8], [8], [3, 2], [3, 2], " EXAMPLE_LENGTHS
-                          ", [2], [2], [2]", "0.5, 0, 1")));
+const cgr_op lstm_op =
+    CGR_OP("lstm", .help = "A long short-term memory over sequences [batch,time,features]",
+           .inputs = CGR_NAMES("x", "kernel", "bias", "c", "h", "lengths", "peephole_i",
+                               "peephole_f", "peephole_o"),
+           .optional = 6, .outputs = LSTM_OUTPUT_COUNT,
+           .attributes = CGR_NAMES("forget_bias", "cell_clip", "reverse"), .infer = infer,
+           .prepare = prepare, .run = run, .gradient = lstm_gradient,
+           .examples = CGR_NAMES(
+               USE("[2, 3, 2], [5, 12], [12]", "1"),
+               USE("[1, 1, 3], [5, 8], [8], [1, 2], [1, 2], null, null, [2]", "0, 0.3"),
+               USE("[3, 3, 2], [4, 8], [8], [3, 2], [3, 2], " EXAMPLE_LENGTHS ", [2], [2], [2]",
+                   "0.5, 0, 1")));

@@ -142,7 +142,6 @@ const cgr_op matmul_op = CGR_OP(
     "matmul", .help = "The matrix product of the last two axes", .inputs = CGR_NAMES("a", "b"),
     .attributes = CGR_NAMES("transpose_a", "transpose_b"), .flags = CGR_OP_FLOAT, .infer = infer,
     .prepare = prepare, .run = run, .gradient = gradient,
-    .examples = CGR_NAMES(USE("[3, 4], [4, 5]", ""),
-                          USE("[2, 3, 4], [1, 5, 4]", "0, 1"),
-                          USE("[2, 4, 3], [1, 4, 2]", "1, 0"),
-                          USE("[2, 1, 4, 3], [1, 3, 2, 4]", "1, 1")));
+    .examples =
+        CGR_NAMES(USE("[3, 4], [4, 5]", ""), USE("[2, 3, 4], [1, 5, 4]", "0, 1"),
+                  USE("[2, 4, 3], [1, 4, 2]", "1, 0"), USE("[2, 1, 4, 3], [1, 3, 2, 4]", "1, 1")));

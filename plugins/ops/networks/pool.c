@@ -154,26 +154,25 @@ const cgr_op max_pool_op =
     POOL_OP("max_pool", .help = "The largest element of each window, channel by channel",
             .inputs = CGR_NAMES("x"), .attributes = max_attributes, .data = "max_pool_gradient",
             .run = run_max, .gradient = gradient,
-            .examples = CGR_NAMES(
-                USE("[2, 4, 5, 2]", "2, 2, 2, 2"),
-                USE("[3, 4, 3]", "3, 2, 1, 1, 1, 1, 1, 0, 1, 2")));
+            .examples = CGR_NAMES(USE("[2, 4, 5, 2]", "2, 2, 2, 2"),
+                                  USE("[3, 4, 3]", "3, 2, 1, 1, 1, 1, 1, 0, 1, 2")));
 
 const cgr_op average_pool_op =
     POOL_OP("average_pool", .help = "The mean of each window, channel by channel",
             .inputs = CGR_NAMES("x"), .attributes = average_attributes,
             .data = "average_pool_gradient", .run = run_average, .gradient = gradient,
-            .examples = CGR_NAMES(
-                USE("[2, 4, 5, 2]", "2, 3, 2, 2, 0, 1, 1, 1"),
-                USE("[3, 4, 17]", "3, 2, 1, 1, 1, 1, 1, 0, 1, 2, 1")));
+            .examples = CGR_NAMES(USE("[2, 4, 5, 2]", "2, 3, 2, 2, 0, 1, 1, 1"),
+                                  USE("[3, 4, 17]", "3, 2, 1, 1, 1, 1, 1, 0, 1, 2, 1")));
 
 static const char *const gradient_examples[] = {
-    USE(TENSOR("float32", "1, 4, 1", "1, 3, 3, 2") ", " TENSOR("float32", "1, 3, 1", "3, 3, 3") ", [1, 3, 1]", "1, 2"),
+    USE(TENSOR("float32", "1, 4, 1", "1, 3, 3, 2") ", " TENSOR("float32", "1, 3, 1",
+                                                               "3, 3, 3") ", [1, 3, 1]",
+        "1, 2"),
     NULL};
 
-const cgr_op max_pool_gradient_op =
-    POOL_OP("max_pool_gradient", .help = PRIVATE "that of max_pool",
-            .inputs = CGR_NAMES("x", "y", "dy"), .attributes = max_attributes,
-            .run = run_max_gradient, .examples = gradient_examples);
+const cgr_op max_pool_gradient_op = POOL_OP(
+    "max_pool_gradient", .help = PRIVATE "that of max_pool", .inputs = CGR_NAMES("x", "y", "dy"),
+    .attributes = max_attributes, .run = run_max_gradient, .examples = gradient_examples);
 
 const cgr_op average_pool_gradient_op =
     POOL_OP("average_pool_gradient", .help = PRIVATE "that of average_pool",
