@@ -6,29 +6,34 @@
 
 #include <string.h>
 
-#define BATCH_RANK "add_batch_rank"
-
 typedef struct cursor {
     cgr_json_stream *stream;
     const cgr_nest *first; /* the file's first row, which decides the sizes that the space leaves */
     bool first_given;
 } cursor;
 
-/* The space with every "add_batch_rank" false: a model's input space then serves for its rows. */
-static const cgr_nest *without_batch(cgr_arena *arena, const cgr_nest *json, cgr_error *error)
+/* The space with "add_batch_rank" false at its root, which holds for all below. So a row has just
+ * the space's shape, and a model's input space serves as it is. */
+static const cgr_nest *without_batch(cgr_arena *arena, const cgr_nest *space, cgr_error *error)
 {
-    size_t count = cgr_nest_size(json);
-    if (count == 0)
-        return json;
-    const char *const *keys = cgr_nest_keys(json);
-    const cgr_nest **items = cgr_alloc(arena, count, sizeof *items, error);
-    for (size_t i = 0; items && i < count; i++) {
-        const cgr_nest *item = cgr_nest_item(json, i);
-        bool batch = keys && strcmp(keys[i], BATCH_RANK) == 0;
-        items[i] = batch ? cgr_flag_new(arena, false, error) : without_batch(arena, item, error);
+    size_t size = cgr_nest_size(space);
+    const char **keys = cgr_alloc(arena, size + 2, sizeof *keys, error);
+    const cgr_nest **items = cgr_alloc(arena, size + 2, sizeof *items, error);
+    if (!keys || !items)
+        return NULL;
+    size_t count = 0;
+    keys[count] = "add_batch_rank";
+    items[count++] = cgr_flag_new(arena, false, error);
+    if (cgr_nest_kind(space) != CGR_KIND_DICT) {
+        keys[count] = cgr_nest_text(space) ? "type" : "$tuple";
+        items[count++] = space;
     }
-    return keys ? cgr_dict_new(arena, count, keys, items, error)
-                : cgr_list_new(arena, count, items, error);
+    for (size_t i = 0; cgr_nest_keys(space) && i < size; i++) {
+        keys[count] = cgr_nest_keys(space)[i];
+        items[count] = cgr_nest_item(space, i);
+        count += strcmp(keys[count], keys[0]) != 0;
+    }
+    return cgr_dict_new(arena, count, keys, items, error);
 }
 
 static cgr_status open_source(cgr_opening *opening)

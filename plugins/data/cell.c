@@ -1,0 +1,136 @@
+/* Numbers, flags, categories and strings. A cell is read whole or refused. */
+#include "cell.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#define DIGITS "0123456789"
+
+static cgr_status refuse(const cell_reader *self, const char *expected, const char *text)
+{
+    return CGR_FAIL(self->copy.error, CGR_ERROR_FORMAT, "expected %s, got \"%.80s\"", expected,
+                    text);
+}
+
+static cgr_status refuse_range(const cell_reader *self, cgr_dtype dtype, const char *text)
+{
+    return CGR_FAIL(self->copy.error, CGR_ERROR_FORMAT, "%.80s is out of range for %s", text,
+                    cgr_dtype_name(dtype));
+}
+
+static bool may_group_thousands(const char *number)
+{
+    number += *number == '-' || *number == '+';
+    size_t leading = strspn(number, DIGITS);
+    return leading >= 1 && leading <= 3 && *number != '0' && number[leading] == '.' &&
+           strspn(number + leading + 1, DIGITS) == 3 && !number[leading + 4];
+}
+
+static cgr_status watch_marks(cell_reader *self, const char *number, bool comma)
+{
+    self->saw_comma |= comma;
+    if (!self->doubtful[0] && may_group_thousands(number))
+        memcpy(self->doubtful, number, strlen(number) + 1);
+    if (self->saw_comma && self->doubtful[0])
+        return CGR_FAIL(self->copy.error, CGR_ERROR_FORMAT,
+                        "the file has decimal commas, so \"%s\" in it is ambiguous; "
+                        "save it without thousands separators",
+                        self->doubtful);
+    return CGR_OK;
+}
+
+static cgr_status read_real(cell_reader *self, cgr_dtype dtype, char *text, void *element)
+{
+    char *comma = self->decimal_commas ? strchr(text, ',') : NULL;
+    if (comma)
+        *comma = '.';
+    char *end = NULL;
+    double real = dtype == CGR_FLOAT32 ? (*(float *)element = strtof_l(text, &end, self->numbers))
+                                       : (*(double *)element = strtod_l(text, &end, self->numbers));
+    if (comma)
+        *comma = ',';
+
+    /* The C library also reads hexadecimal, "nan" and "inf". */
+    if (*end || text[strspn(text, DIGITS "+-.,eE")])
+        return refuse(self, "a number", text);
+    if (isinf(real))
+        return refuse_range(self, dtype, text);
+    return self->decimal_commas ? watch_marks(self, text, comma) : CGR_OK;
+}
+
+static cgr_status read_integer(const cell_reader *self, cgr_dtype dtype, const char *text,
+                               void *element)
+{
+    char *end = NULL;
+    errno = 0;
+    int64_t integer = strtoll_l(text, &end, 10, self->numbers);
+    if (*end)
+        return refuse(self, "an integer", text);
+    int64_t stored = 0;
+    if (dtype == CGR_UINT8)
+        stored = *(uint8_t *)element = (uint8_t)integer;
+    else if (dtype == CGR_INT16)
+        stored = *(int16_t *)element = (int16_t)integer;
+    else if (dtype == CGR_INT32)
+        stored = *(int32_t *)element = (int32_t)integer;
+    else
+        stored = *(int64_t *)element = integer;
+    return errno == ERANGE || stored != integer ? refuse_range(self, dtype, text) : CGR_OK;
+}
+
+static cgr_status read_flag(const cell_reader *self, const char *text, bool *element)
+{
+    *element = strcmp(text, "1") == 0 || strcasecmp_l(text, "true", self->numbers) == 0;
+    if (*element || strcmp(text, "0") == 0 || strcasecmp_l(text, "false", self->numbers) == 0)
+        return CGR_OK;
+    return refuse(self, "true, false, 1 or 0", text);
+}
+
+static cgr_status read_category(const cell_reader *self, const column *wanted, const char *text,
+                                int64_t *element)
+{
+    *element = category_index(wanted, text);
+    if (*element >= 0)
+        return CGR_OK;
+    refuse(self, "one of the categories", text);
+    return cgr_error_suggest(self->copy.error, text, cgr_map_keys(wanted->indices),
+                             cgr_map_size(wanted->indices));
+}
+
+cgr_status cell_read(cell_reader *self, const column *wanted, cgr_string cell, cgr_arena *scratch,
+                     void *element)
+{
+    cgr_error *error = self->copy.error;
+    if (wanted->dtype == CGR_STRING && cell.size > 0) {
+        cell.bytes = cgr_duplicate(scratch, cell.bytes, cell.size, 1, error);
+        *(cgr_string *)element = cell;
+        return cell.bytes ? CGR_OK : error->status;
+    }
+    if (strlen(cell.bytes) != cell.size)
+        return CGR_FAIL(error, CGR_ERROR_FORMAT, "expected text, got a NUL byte");
+    if (wanted->categories && category_index(wanted, cell.bytes) >= 0)
+        return read_category(self, wanted, cell.bytes, element);
+
+    cell = trimmed(cell);
+    if (cell.size == 0 && !wanted->missing)
+        return CGR_FAIL(error, CGR_ERROR_FORMAT,
+                        "the cell is empty, and the column has no \"missing\" value");
+    if (cell.size == 0) {
+        memcpy(element, wanted->missing, cgr_dtype_size(wanted->dtype));
+        return CGR_OK;
+    }
+    self->copy.size = 0;
+    cgr_text_add(&self->copy, cell.bytes, cell.size);
+    char *text = cgr_text_finish(&self->copy);
+    if (!text)
+        return error->status;
+    if (wanted->categories)
+        return read_category(self, wanted, text, element);
+    if (wanted->dtype == CGR_BOOL)
+        return read_flag(self, text, element);
+    return cgr_dtype_is_float(wanted->dtype) ? read_real(self, wanted->dtype, text, element)
+                                             : read_integer(self, wanted->dtype, text, element);
+}

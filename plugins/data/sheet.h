@@ -1,0 +1,30 @@
+/* The rows of a CSV file, as cells of text. */
+#ifndef DATA_SHEET_H
+#define DATA_SHEET_H
+
+#include <cgraph/plugin.h>
+
+typedef struct sheet_row {
+    cgr_string *cells; /* a NUL follows each */
+    size_t count;
+    size_t filled; /* cells up to the last that is not blank */
+    size_t line;   /* on which the row begins, from 1 */
+    char delimiter;
+} sheet_row;
+
+typedef struct sheet sheet;
+
+/* Lives in the reading's arena. It reads the text under each of up to three delimiters. */
+sheet *sheet_new(cgr_reading *reading, const char *delimiters);
+
+/* Gives the next row that is not blank, valid until the next call; NULL at the end. Until the sheet
+ * is settled a line comes once for each delimiter, and one with misplaced quotes is passed over. */
+cgr_status sheet_next(sheet *self, const sheet_row **row);
+
+/* Keeps only the delimiter of the latest row. */
+void sheet_settle(sheet *self);
+
+/* Without outer spaces, tabs and no-break spaces. */
+cgr_string trimmed(cgr_string text);
+
+#endif
