@@ -226,7 +226,7 @@ static cgr_status parse_children(parser *self, const cgr_nest *entries, cgr_spac
 
 static bool is_option(const char *key)
 {
-    static const char *const options[] = {"type", "$bare", AXIS_KEYS};
+    static const char *const options[] = {"type", "$bare", "$ignored", AXIS_KEYS};
     for (size_t i = 0; i < CGR_COUNT(options); i++)
         if (strcmp(key, options[i]) == 0)
             return true;
@@ -252,6 +252,24 @@ static const cgr_nest *dict_entries(const parser *self, const cgr_nest *json)
     return cgri_dict_set_keys(entries, keys, self->error) ? entries : NULL;
 }
 
+static cgr_status read_ignored(const parser *self, const cgr_nest *list, cgr_space *space)
+{
+    size_t count = cgr_nest_size(list);
+    const char **keys = cgr_alloc(self->arena, count, sizeof *keys, self->error);
+    if (!keys)
+        return self->error->status;
+    bool valid = list->kind == CGR_KIND_LIST;
+    for (size_t i = 0; valid && i < count; i++) {
+        keys[i] = cgr_nest_text(cgr_nest_item(list, i));
+        valid = keys[i] && !cgr_nest_get(space->level, keys[i]);
+    }
+    if (!valid)
+        return CGR_FAIL_AT(self->error, list, "expected a list of keys that have no space, got %s",
+                           cgr_nest_label(list).text);
+    space->ignored = cgr_dict_new(self->arena, count, keys, cgr_nest_items(list), self->error);
+    return space->ignored ? CGR_OK : blame(list, self->error);
+}
+
 static cgr_status parse_dict(parser *self, const cgr_nest *json, cgr_space *space)
 {
     const cgr_nest *entries = dict_entries(self, json);
@@ -270,7 +288,8 @@ static cgr_status parse_dict(parser *self, const cgr_nest *json, cgr_space *spac
     if (space->bare && cgr_nest_size(entries) != 1)
         return CGR_FAIL_AT(self->error, json, "\"$bare\" needs a dict of one entry, got %s",
                            cgr_nest_label(space->level).text);
-    return CGR_OK;
+    const cgr_nest *ignored = written(json, "$ignored");
+    return ignored ? read_ignored(self, ignored, space) : CGR_OK;
 }
 
 static cgr_status parse_tuple(parser *self, const cgr_nest *json, const char *key, cgr_space *space)

@@ -156,6 +156,24 @@ static bool stands_bare(const cgr_space *space, const cgr_nest *value)
            !cgr_nest_get(value, cgr_nest_keys(space->level)[0]);
 }
 
+static const cgr_nest *without_ignored(const reader *self, const cgr_space *space,
+                                       const cgr_nest *value)
+{
+    if (!cgr_nest_size(space->ignored) || value->kind != CGR_KIND_DICT)
+        return value;
+    size_t size = cgr_nest_size(value), count = 0;
+    const char **keys = cgr_alloc(self->arena, size, sizeof *keys, self->error);
+    const cgr_nest **items = cgr_alloc(self->arena, size, sizeof *items, self->error);
+    if (!keys || !items)
+        return NULL;
+    for (size_t i = 0; i < size; i++) {
+        keys[count] = cgr_nest_keys(value)[i];
+        items[count] = cgr_nest_item(value, i);
+        count += !cgr_nest_get(space->ignored, keys[count]);
+    }
+    return cgr_dict_new(self->arena, count, keys, items, self->error);
+}
+
 static const cgr_nest *read_space(reader *self, const cgr_space *space, const cgr_nest *value,
                                   const cgr_path *path)
 {
@@ -166,6 +184,8 @@ static const cgr_nest *read_space(reader *self, const cgr_space *space, const cg
         return tensor ? tensor : cgri_blame_null(path, self->error);
     }
     bool bare = stands_bare(space, value);
+    if (!bare && (value = without_ignored(self, space, value)) == NULL)
+        return NULL;
     if (!bare && cgri_match_level(space->level, value, CGRI_SEQUENCES_ALIKE, self->error))
         return cgri_blame_null(path, self->error);
     cgr_nest *result = cgri_container_like(self->arena, space->level, self->error);

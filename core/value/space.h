@@ -25,6 +25,7 @@ struct cgr_space {
     const cgr_nest *level;
     const cgr_space *children;
     bool bare;
+    const cgr_nest *ignored; /* a dict of the keys that a value may have besides; or NULL */
 
     /* Of a box. The shape leaves out the outer axes. */
     cgr_shape shape;

@@ -82,6 +82,15 @@ TEST(a_bare_dict_takes_its_entry_alone)
     assert_spells(value_of(space, "{'type': [3]}"), "{'type': [3]}");
 }
 
+TEST(a_dict_drops_the_keys_that_it_ignores)
+{
+    const char *space = "{'a': 'int', '$ignored': ['b']}";
+    assert_spells(value_of(space, "{'a': 1, 'b': 'x'}"), "{'a': 1}");
+    assert_spells(value_of(space, "{'a': 1}"), "{'a': 1}");
+    assert_refused(value_of(space, "{'a': 1, 'c': 2}"), CGR_ERROR_VALUE, "c");
+    assert_refused(space_of("{'a': 'int', '$ignored': ['a']}"), CGR_ERROR_SPEC, "no space");
+}
+
 TEST(reading_shares_the_data_of_tensors)
 {
     const cgr_tensor *tensor = cgr_tensor_new(arena, &CGR_SHAPE(2), NULL, &error);
