@@ -1,0 +1,55 @@
+if WITH_ONNX
+plugin_LTLIBRARIES += plugins/onnx.la
+
+plugins_onnx_la_SOURCES = \
+	plugins/onnx/arguments.c \
+	plugins/onnx/call.c \
+	plugins/onnx/compute.c \
+	plugins/onnx/compute.h \
+	plugins/onnx/file.c \
+	plugins/onnx/file.h \
+	plugins/onnx/fuse.c \
+	plugins/onnx/fuse.h \
+	plugins/onnx/graph.c \
+	plugins/onnx/graph.h \
+	plugins/onnx/idioms.c \
+	plugins/onnx/operators/activations.c \
+	plugins/onnx/operators/arithmetic.c \
+	plugins/onnx/operators/cells.c \
+	plugins/onnx/operators/constants.c \
+	plugins/onnx/operators/images.c \
+	plugins/onnx/operators/indices.c \
+	plugins/onnx/operators/normalization.c \
+	plugins/onnx/operators/products.c \
+	plugins/onnx/operators/recurrent.c \
+	plugins/onnx/operators/recurrent.h \
+	plugins/onnx/operators/reductions.c \
+	plugins/onnx/operators/shapes.c \
+	plugins/onnx/operators/window.c \
+	plugins/onnx/operators/window.h \
+	plugins/onnx/plugin.c \
+	plugins/onnx/ports.c \
+	plugins/onnx/ports.h \
+	plugins/onnx/space.c \
+	plugins/onnx/tensor.c \
+	plugins/onnx/translator.c \
+	plugins/onnx/translator.h \
+	plugins/onnx/value.c \
+	plugins/onnx/value.h
+nodist_plugins_onnx_la_SOURCES = $(ONNX_MESSAGES)
+plugins_onnx_la_CPPFLAGS = $(AM_CPPFLAGS) $(ONNX_CPPFLAGS)
+plugins_onnx_la_LDFLAGS = $(PLUGIN_LINK)
+plugins_onnx_la_LIBADD = $(CORE) $(PROTOBUF_C_LIBS) -lm
+
+ONNX_MESSAGES = plugins/onnx/onnx.pb-c.c plugins/onnx/onnx.pb-c.h
+ONNX_CPPFLAGS = -Iplugins/onnx $(PROTOBUF_C_CFLAGS)
+BUILT_SOURCES += $(ONNX_MESSAGES)
+CLEANFILES += $(ONNX_MESSAGES)
+
+plugins/onnx/onnx.pb-c.h: plugins/onnx/onnx.pb-c.c
+plugins/onnx/onnx.pb-c.c: plugins/onnx/onnx.proto
+	$(AM_V_GEN)$(MKDIR_P) plugins/onnx && \
+	    $(PROTOC_C) -I$(srcdir)/plugins/onnx --c_out=plugins/onnx $(srcdir)/plugins/onnx/onnx.proto
+endif
+
+EXTRA_DIST += plugins/onnx/onnx.proto

@@ -1,0 +1,106 @@
+/* What translators read from a node: attributes, axes and the constants that decide shapes. */
+#include "translator.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+const Onnx__Attribute *attribute_find(const node *self, const char *name)
+{
+    for (size_t i = 0; i < self->message->n_attributes; i++)
+        if (strcmp(self->message->attributes[i]->name, name) == 0)
+            return self->message->attributes[i];
+    return NULL;
+}
+
+int64_t attribute_integer(const translation *self, const char *name, int64_t fallback)
+{
+    const Onnx__Attribute *found = attribute_find(self->node, name);
+    return found ? found->integer : fallback;
+}
+
+double attribute_real(const translation *self, const char *name, double fallback)
+{
+    const Onnx__Attribute *found = attribute_find(self->node, name);
+    return found ? (double)found->real : fallback;
+}
+
+cgr_status attribute_choice(const translation *self, const char *name, const char *const *choices,
+                            size_t *choice)
+{
+    const Onnx__Attribute *found = attribute_find(self->node, name);
+    const char *text = found ? found->text : choices[0];
+    for (*choice = 0; choices[*choice]; ++*choice)
+        if (strcmp(choices[*choice], text) == 0)
+            return CGR_OK;
+    return UNSUPPORTED(self->call->error, "%s \"%.80s\" is not supported", name, text);
+}
+
+integers attribute_integers(const translation *self, const char *name)
+{
+    const Onnx__Attribute *found = attribute_find(self->node, name);
+    return found ? (integers){true, found->n_integers, found->integers} : (integers){0};
+}
+
+cgr_status read_integers(const translation *self, size_t input, const char *name, integers *list)
+{
+    cgr_call *call = self->call;
+    const value *given = self->inputs[input];
+    *list = attribute_integers(self, name);
+    if (!given)
+        return CGR_OK;
+    if (list->given)
+        return DAMAGED(call->error, "has \"%s\" both as an attribute and as an input", name);
+    if (!cgr_dtype_is_integer(given->shape.dtype) || given->shape.rank > 1)
+        return DAMAGED(call->error, "needs a list of integers for \"%s\", but got %s", name,
+                       cgr_shape_label(&given->shape).text);
+    if (!value_is_constant(given))
+        return UNSUPPORTED(call->error, "\"%s\" must be a constant: no shape may depend on data",
+                           name);
+    const cgr_tensor *wide = cgr_cast(call, given->stored, CGR_INT64);
+    *list = (integers){true, cgr_shape_count(&given->shape), cgr_tensor_data(wide)};
+    return wide ? CGR_OK : call->error->status;
+}
+
+cgr_status read_sizes(const translation *self, integers list, cgr_shape *shape)
+{
+    cgr_error *error = self->call->error;
+    *shape = (cgr_shape){0};
+    for (size_t axis = 0; axis < list.count; axis++) {
+        if ((uint64_t)list.items[axis] > PTRDIFF_MAX)
+            return DAMAGED(error, "%" PRId64 " is not a size", list.items[axis]);
+        if (cgr_shape_insert(shape, axis, (size_t)list.items[axis], error))
+            return error->status;
+    }
+    shape->dtype = CGR_UINT8;
+    return cgr_tensor_wrap(self->call->arena, shape, NULL, error) ? CGR_OK : error->status;
+}
+
+cgr_status read_axis(const translation *self, int64_t given, size_t rank, size_t *axis)
+{
+    if (given < -(int64_t)rank || given >= (int64_t)rank)
+        return DAMAGED(self->call->error, "axis %" PRId64 " is out of range for rank %zu", given,
+                       rank);
+    *axis = (size_t)(given < 0 ? given + (int64_t)rank : given);
+    return CGR_OK;
+}
+
+cgr_status read_axes(const translation *self, integers list, size_t rank, bool marked[CGR_MAX_RANK])
+{
+    memset(marked, 0, CGR_MAX_RANK * sizeof *marked);
+    for (size_t i = 0; i < list.count; i++) {
+        size_t axis;
+        if (read_axis(self, list.items[i], rank, &axis))
+            return self->call->error->status;
+        if (marked[axis])
+            return DAMAGED(self->call->error, "axis %zu is named twice", axis);
+        marked[axis] = true;
+    }
+    return CGR_OK;
+}
+
+bool wants_output(const translation *self, size_t output)
+{
+    const node *owner = self->node;
+    return output < owner->message->n_outputs && owner->outputs[output] &&
+           owner->outputs[output]->needed;
+}

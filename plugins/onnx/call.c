@@ -1,0 +1,166 @@
+/* One call of a graph: binding its inputs and state, and handing out its results. */
+#include "ports.h"
+#include "translator.h"
+
+#include <inttypes.h>
+
+typedef struct binding {
+    cgr_call *call;
+    const ports *ports;
+    const value **wires;
+    cgr_map *sizes;          /* by the symbol of a dynamic axis: a size_t */
+    const size_t *batch;     /* the first dynamic size among the inputs, if there is one */
+    const cgr_shape *leader; /* the first input with the most outer axes */
+    const Onnx__Shape *leader_declared;
+} binding;
+
+static bool fits(const Onnx__Shape *declared, const cgr_shape *shape)
+{
+    for (size_t axis = 0; declared->n_dims == shape->rank && axis < shape->rank; axis++)
+        if (!is_dynamic(declared->dims[axis]) &&
+            (uint64_t)declared->dims[axis]->size != shape->dims[axis])
+            return false;
+    return declared->n_dims == shape->rank;
+}
+
+/* Numbers convert, but no fraction is cut off unasked. */
+static cgr_status check_input(const port *input, const cgr_shape *shape, cgr_error *error)
+{
+    bool converts = shape->dtype == input->dtype || cgr_dtype_is_float(input->dtype) ||
+                    (cgr_dtype_is_integer(input->dtype) && !cgr_dtype_is_float(shape->dtype));
+    if (converts && shape->dtype != CGR_STRING && (!input->shape || fits(input->shape, shape)))
+        return CGR_OK;
+    cgr_error_set(error, CGR_ERROR_BUILD, "input \"%.200s\" takes %s[", input->wire->name,
+                  cgr_dtype_name(input->dtype));
+    for (size_t axis = 0; input->shape && axis < input->shape->n_dims; axis++) {
+        const Onnx__Dimension *size = input->shape->dims[axis];
+        if (is_dynamic(size))
+            cgr_error_append(error, "%s%.40s", axis ? "," : "",
+                             size->symbol[0] ? size->symbol : "?");
+        else
+            cgr_error_append(error, "%s%" PRId64, axis ? "," : "", size->size);
+    }
+    return cgr_error_append(error, "%s], but got %s", input->shape ? "" : "...",
+                            cgr_shape_label(shape).text);
+}
+
+static cgr_status put(const binding *self, const wire *input, const cgr_tensor *tensor)
+{
+    const value *given = value_of(self->call, tensor);
+    if (input->needed)
+        self->wires[input->index] = given;
+    return given ? CGR_OK : self->call->error->status;
+}
+
+static cgr_status bind_input(binding *self, const port *input, const cgr_tensor *tensor)
+{
+    cgr_error *error = self->call->error;
+    const cgr_shape *shape = cgr_tensor_shape(tensor);
+    if (check_input(input, shape, error))
+        return error->status;
+    if (!self->leader || shape->outer > self->leader->outer) {
+        self->leader = shape;
+        self->leader_declared = input->shape;
+    }
+    for (size_t axis = 0; input->shape && axis < shape->rank; axis++) {
+        const Onnx__Dimension *size = input->shape->dims[axis];
+        if (!is_dynamic(size))
+            continue;
+        self->batch = self->batch ? self->batch : &shape->dims[axis];
+        if (size->symbol[0] && cgr_map_put(self->sizes, size->symbol, &shape->dims[axis], error))
+            return error->status;
+    }
+    return put(self, input->wire, cgr_cast(self->call, tensor, input->dtype));
+}
+
+/* The batch axis is the first dynamic one, or in a model of fixed sizes the first that is as long
+ * as the inputs' first. */
+static const cgr_tensor *make_state(const binding *self, const port *state)
+{
+    bool led = self->leader && self->leader->rank > 1;
+    size_t rows = led ? self->leader->dims[0] : 1;
+    size_t dynamic = CGR_NO_AXIS, alike = CGR_NO_AXIS;
+    cgr_shape shape = {.dtype = state->dtype, .rank = state->shape->n_dims};
+    for (size_t axis = shape.rank; axis-- > 0;) {
+        const Onnx__Dimension *size = state->shape->dims[axis];
+        if (is_dynamic(size)) {
+            const size_t *named = cgr_map_get(self->sizes, size->symbol);
+            const size_t *known = named ? named : self->batch;
+            shape.dims[axis] = known ? *known : rows;
+            dynamic = axis;
+        } else {
+            shape.dims[axis] = (uint64_t)size->size < SIZE_MAX ? (size_t)size->size : SIZE_MAX;
+            alike = shape.dims[axis] == rows ? axis : alike;
+        }
+    }
+    return cgr_state(self->call, state->wire->name, &shape,
+                     dynamic != CGR_NO_AXIS ? dynamic : alike);
+}
+
+static bool is_fixed_at(const Onnx__Shape *declared, size_t axis)
+{
+    return declared && axis < declared->n_dims && !is_dynamic(declared->dims[axis]);
+}
+
+/* Inside the graph no axis is outer. A result gets back those that it shares with the inputs; where
+ * they are dynamic, a fixed size that happens to be equal is not shared. */
+static const cgr_tensor *hand_out(const binding *self, const port *output)
+{
+    const value *result = self->wires[output->wire->index];
+    cgr_shape shape = result->shape;
+    for (size_t axis = 0; self->leader && axis < self->leader->outer && axis < shape.rank; axis++) {
+        if (shape.dims[axis] != self->leader->dims[axis] ||
+            (is_fixed_at(output->shape, axis) && !is_fixed_at(self->leader_declared, axis)))
+            break;
+        shape.outer++;
+    }
+    shape.time_major = shape.outer == 2 && self->leader->time_major;
+    return cgr_reshape(self->call, value_tensor(self->call, result), &shape);
+}
+
+static const cgr_nest *results(const binding *self)
+{
+    const cgr_call *call = self->call;
+    const port_list *outputs = &self->ports->outputs;
+    const char **names = cgr_alloc(call->arena, outputs->count, sizeof *names, call->error);
+    const cgr_nest **items = cgr_alloc(call->arena, outputs->count, sizeof *items, call->error);
+    if (!names || !items)
+        return NULL;
+    for (size_t i = 0; i < outputs->count; i++) {
+        names[i] = outputs->items[i].wire->name;
+        items[i] = hand_out(self, &outputs->items[i]);
+    }
+    return cgr_dict_new(call->arena, outputs->count, names, items, call->error);
+}
+
+const cgr_nest *ports_call(cgr_call *call, const graph *network, const ports *self)
+{
+    const port_list *states = &self->states;
+    binding bound = {
+        .call = call,
+        .ports = self,
+        .wires = cgr_alloc(call->arena, network->needed_count, sizeof *bound.wires, call->error),
+        .sizes = cgr_map_new(call->arena, call->error)};
+    const cgr_tensor **kept = cgr_alloc(call->arena, states->count, sizeof *kept, call->error);
+    if (!bound.wires || !bound.sizes || !kept)
+        return NULL;
+    for (size_t i = 0; i < self->inputs.count; i++)
+        if (bind_input(&bound, &self->inputs.items[i], call->arguments[i]))
+            return NULL;
+    for (size_t i = 0; i < states->count; i++) {
+        kept[i] = make_state(&bound, &states->items[i]);
+        if (put(&bound, states->items[i].wire, kept[i]))
+            return NULL;
+    }
+    if (translate_graph(call, network, bound.wires))
+        return NULL;
+    for (size_t i = 0; i < states->count; i++) {
+        const port *state = &states->items[i];
+        if (cgr_state_update(call, kept[i], value_tensor(call, bound.wires[state->next->index]))) {
+            cgr_error_prefix(call->error, "\"%.200s\" from \"%.200s\": ", state->wire->name,
+                             state->next->name);
+            return NULL;
+        }
+    }
+    return results(&bound);
+}

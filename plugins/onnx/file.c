@@ -1,0 +1,90 @@
+/* Unpacking an ONNX file into the model's arena. */
+#include "file.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum {
+    FIRST_OPSET = 9,
+    LAST_OPSET = 21,
+
+    /* Two bytes of a file unpack to no more than one message and its bookkeeping. Only a file that
+     * repeats a field to have it merged over and over needs more. */
+    MOST_GROWTH = 128,
+
+    /* Blocks from this size on are aligned, so that weights are used where they were unpacked. */
+    LARGE_BLOCK = 1024
+};
+
+typedef struct budget {
+    cgr_load *load;
+    size_t limit, used;
+    bool failed;
+} budget;
+
+static void *allocate(void *user, size_t bytes)
+{
+    budget *self = user;
+    cgr_load *load = self->load;
+    void *memory = NULL;
+    if (bytes > self->limit - self->used)
+        cgr_error_set(load->error, CGR_ERROR_LIMIT,
+                      "unpacking the file takes more than the limit of %zu bytes", self->limit);
+    else if (bytes >= LARGE_BLOCK)
+        memory = cgr_alloc_aligned(load->arena, bytes, load->error);
+    else
+        memory = cgr_alloc(load->arena, bytes, 1, load->error);
+    self->used += memory ? bytes : 0;
+    self->failed |= !memory;
+    return memory;
+}
+
+static void keep(void *user, void *memory)
+{
+    (void)user, (void)memory;
+}
+
+static const Onnx__Model *unpack(cgr_load *load, cgr_string content)
+{
+    budget room = {.load = load, .limit = cgr_arena_config(load->arena)->max_memory};
+    if (content.size + 1 < room.limit / MOST_GROWTH)
+        room.limit = (content.size + 1) * MOST_GROWTH;
+    ProtobufCAllocator allocator = {allocate, keep, &room};
+    const Onnx__Model *model =
+        onnx__model__unpack(&allocator, content.size, (const uint8_t *)content.bytes);
+    if (room.failed)
+        return NULL;
+    if (!model || !model->graph)
+        return CGR_FAIL_NULL(
+            load->error, CGR_ERROR_FORMAT, "not an ONNX model, or a damaged one: %s",
+            model ? "it holds no graph" : "its Protocol Buffers are malformed or cut");
+    return model;
+}
+
+bool is_standard_domain(const char *domain)
+{
+    return !domain[0] || strcmp(domain, "ai.onnx") == 0;
+}
+
+static cgr_status find_opset(const Onnx__Model *model, int64_t *opset, cgr_error *error)
+{
+    for (size_t i = 0; i < model->n_opsets; i++) {
+        if (!is_standard_domain(model->opsets[i]->domain))
+            continue;
+        *opset = model->opsets[i]->version;
+        if (*opset < FIRST_OPSET || *opset > LAST_OPSET)
+            return UNSUPPORTED(error, "opset %" PRId64 " is not supported: export with %d to %d",
+                               *opset, FIRST_OPSET, LAST_OPSET);
+        return CGR_OK;
+    }
+    return DAMAGED(error, "the model names no opset of the standard operators; is the file cut?");
+}
+
+const Onnx__Graph *file_read(cgr_load *load, int64_t *opset)
+{
+    cgr_string content;
+    if (cgr_load_file(load, cgr_nest_get(load->options, "file"), NULL, &content))
+        return NULL;
+    const Onnx__Model *model = unpack(load, content);
+    return model && !find_opset(model, opset, load->error) ? model->graph : NULL;
+}

@@ -1,0 +1,172 @@
+/* Linking nodes by the names of their wires, and sorting those that the outputs need. */
+#include "translator.h"
+
+cgr_status node_blame(const node *self, cgr_error *error)
+{
+    const Onnx__Node *message = self->message;
+    bool named = message->name[0] || !message->n_outputs || !message->outputs[0][0];
+    if (named && !message->name[0])
+        return cgr_error_prefix(error, "%.80s node: ", message->type);
+    return cgr_error_prefix(error, "%.80s node %s\"%.200s\": ", message->type, named ? "" : "for ",
+                            named ? message->name : message->outputs[0]);
+}
+
+static wire *define(const cgr_load *load, const graph *self, wire definition)
+{
+    if (cgr_map_get(self->wires, definition.name))
+        return CGR_FAIL_NULL(load->error, CGR_ERROR_FORMAT, "\"%.200s\" is defined twice",
+                             definition.name);
+    wire *added = cgr_duplicate(load->arena, &definition, 1, sizeof definition, load->error);
+    return added && !cgr_map_put(self->wires, added->name, added, load->error) ? added : NULL;
+}
+
+static cgr_status add_node(const cgr_load *load, const graph *self, const Onnx__Node *message)
+{
+    node *added = cgr_alloc(load->arena, 1, sizeof *added, load->error);
+    wire **wires =
+        cgr_alloc(load->arena, message->n_inputs + message->n_outputs, sizeof *wires, load->error);
+    if (!added || !wires)
+        return load->error->status;
+    *added = (node){.message = message,
+                    .translator = translator_find(message),
+                    .inputs = wires,
+                    .outputs = wires + message->n_inputs};
+    for (size_t i = 0; i < message->n_outputs; i++) {
+        if (!message->outputs[i][0])
+            continue;
+        added->outputs[i] =
+            define(load, self, (wire){.name = message->outputs[i], .source = added});
+        if (!added->outputs[i])
+            return load->error->status;
+    }
+    return CGR_OK;
+}
+
+cgr_status graph_read(cgr_load *load, graph *self)
+{
+    const Onnx__Graph *message = self->message = file_read(load, &self->opset);
+    self->wires = message ? cgr_map_new(load->arena, load->error) : NULL;
+    if (!self->wires)
+        return load->error->status;
+    for (size_t i = 0; i < message->n_initializers; i++) {
+        const Onnx__Tensor *tensor = message->initializers[i];
+        if (!define(load, self, (wire){.name = tensor->name, .initializer = tensor}))
+            return load->error->status;
+    }
+    for (size_t i = 0; i < message->n_inputs; i++) {
+        /* Some exporters list the initializers among the inputs too. */
+        const char *name = message->inputs[i]->name;
+        const wire *earlier = cgr_map_get(self->wires, name);
+        if (!(earlier && earlier->initializer) && !define(load, self, (wire){.name = name}))
+            return load->error->status;
+    }
+    for (size_t i = 0; i < message->n_nodes; i++)
+        if (add_node(load, self, message->nodes[i]))
+            return load->error->status;
+    return CGR_OK;
+}
+
+static wire *mark_needed(const cgr_load *load, graph *self, const char *name)
+{
+    wire *found = cgr_map_get(self->wires, name);
+    if (!found)
+        return CGR_FAIL_NULL(load->error, CGR_ERROR_FORMAT,
+                             "\"%.200s\" is undefined: no input, initializer or node gives it",
+                             name);
+    if (found->needed)
+        return found;
+    self->needed =
+        cgr_grow(load->arena, self->needed, self->needed_count, sizeof *self->needed, load->error);
+    if (!self->needed)
+        return NULL;
+    found->needed = true;
+    found->index = self->needed_count++;
+    return self->needed[found->index] = found;
+}
+
+/* Links the reader's next input, and returns the node to go on with. */
+static node *follow_input(const cgr_load *load, graph *self, node *reader)
+{
+    size_t index = reader->inputs_seen++;
+    const char *name = reader->message->inputs[index];
+    if (!name[0])
+        return reader;
+    wire *input = reader->inputs[index] = mark_needed(load, self, name);
+    if (!input)
+        return NULL;
+    input->readers += !(reader->translator && reader->translator->shape_only);
+    if (!input->source || input->source->mark == SORTED)
+        return reader;
+    if (input->source->mark == OPEN)
+        return CGR_FAIL_NULL(load->error, CGR_ERROR_FORMAT,
+                             "the graph has a cycle through \"%.200s\"", name);
+    input->source->waiting = reader;
+    return input->source;
+}
+
+/* Depth first, with the nodes for a stack: a chain may be longer than the C stack is deep. */
+const wire *graph_need(cgr_load *load, graph *self, const char *name)
+{
+    wire *output = mark_needed(load, self, name);
+    if (!output)
+        return NULL;
+    output->readers++;
+    for (node *current = output->source; current && current->mark != SORTED;) {
+        current->mark = OPEN;
+        if (current->inputs_seen == current->message->n_inputs) {
+            current->mark = SORTED;
+            *(self->last ? &self->last->next : &self->first) = current;
+            self->last = current;
+            current = current->waiting;
+            continue;
+        }
+        node *next = follow_input(load, self, current);
+        if (!next) {
+            node_blame(current, load->error);
+            return NULL;
+        }
+        current = next;
+    }
+    return output;
+}
+
+static cgr_status refuse_unsupported(const cgr_load *load, const graph *self)
+{
+    cgr_map *names = cgr_map_new(load->arena, load->error);
+    if (!names)
+        return load->error->status;
+    for (const node *each = self->first; each; each = each->next) {
+        if (each->translator)
+            continue;
+        const char *domain = is_standard_domain(each->message->domain) ? "" : each->message->domain;
+        const char *name = cgr_format(load->arena, load->error, "%.80s%s%.80s", domain,
+                                      domain[0] ? "." : "", each->message->type);
+        if (!name || cgr_map_put(names, name, each, load->error))
+            return load->error->status;
+    }
+    if (!cgr_map_size(names))
+        return CGR_OK;
+    cgr_error_set(load->error, CGR_ERROR_BUILD, "unsupported operators");
+    for (size_t i = 0; i < cgr_map_size(names); i++)
+        cgr_error_append(load->error, "%s %s", i ? "," : ":", cgr_map_keys(names)[i]);
+    return cgr_error_append(load->error, ". \"outputs\" can leave out the results that need them");
+}
+
+cgr_status graph_finish(cgr_load *load, const graph *self)
+{
+    if (refuse_unsupported(load, self))
+        return load->error->status;
+    for (node *each = self->first; each; each = each->next) {
+        if (translator_check(each, load->error))
+            return node_blame(each, load->error);
+        const Onnx__Attribute *given = attribute_find(each, "value");
+        if (given && (each->constant = tensor_read(load, given->tensor)) == NULL)
+            return node_blame(each, load->error);
+    }
+    for (size_t i = 0; i < self->needed_count; i++) {
+        wire *each = self->needed[i];
+        if (each->initializer && (each->constant = tensor_read(load, each->initializer)) == NULL)
+            return cgr_error_prefix(load->error, "initializer \"%.200s\": ", each->name);
+    }
+    return CGR_OK;
+}

@@ -1,0 +1,213 @@
+/* The LSTM and GRU cells that no op computes, spelled out for each step in time. */
+#include "../compute.h"
+#include "../fuse.h"
+#include "recurrent.h"
+
+#include <math.h>
+#include <string.h>
+
+typedef struct gate_rule {
+    const char *name;
+    cgr_activation kind;
+    enum {
+        PLAIN,
+        AFFINE,
+        HARD,
+        SCALED,
+        THRESHOLDED
+    } form;
+    size_t numbers; /* it takes none, an alpha, or an alpha and a beta */
+    double alpha, beta;
+} gate_rule;
+
+static const gate_rule rules[] = {
+    {.name = "Sigmoid", .kind = CGR_SIGMOID},
+    {.name = "Tanh", .kind = CGR_TANH},
+    {.name = "Relu", .kind = CGR_RELU},
+    {.name = "Softsign", .kind = CGR_SOFTSIGN},
+    {.name = "Softplus", .kind = CGR_SOFTPLUS},
+    {.name = "LeakyRelu", .kind = CGR_LEAKY_RELU, .numbers = 1, .alpha = 0.01},
+    {.name = "Elu", .kind = CGR_ELU, .numbers = 1, .alpha = 1},
+    {.name = "ThresholdedRelu", .form = THRESHOLDED, .numbers = 1, .alpha = 1},
+    {.name = "Affine", .form = AFFINE, .numbers = 2, .alpha = 1},
+    {.name = "HardSigmoid", .form = HARD, .numbers = 2, .alpha = 0.2, .beta = 0.5},
+    {.name = "ScaledTanh", .form = SCALED, .numbers = 2, .alpha = 1, .beta = 1},
+};
+
+static const gate_rule *usual_rule(size_t function)
+{
+    return &rules[function == 0 ? 0 : 1];
+}
+
+/* The lists of alphas and betas serve, in order, only the functions that take one. */
+static double next_number(const translation *self, const char *name, size_t *used, double fallback)
+{
+    const Onnx__Attribute *list = attribute_find(self->node, name);
+    return list && *used < list->n_reals ? (double)list->reals[(*used)++] : fallback;
+}
+
+cgr_status pass_read_functions(const translation *self, size_t index, pass *run)
+{
+    const Onnx__Attribute *names = attribute_find(self->node, "activations");
+    size_t count = run->gates - 1, alphas = 0, betas = 0;
+    size_t expected = count * self->inputs[1]->shape.dims[0];
+    if (names && names->n_texts != expected)
+        return DAMAGED(self->call->error, "needs %zu activations, but has %zu", expected,
+                       names->n_texts);
+    for (size_t i = 0; i < (index + 1) * count; i++) {
+        const gate_rule *rule = names ? rules : usual_rule(i % count);
+        while (names && strcmp(rule->name, names->texts[i]) != 0)
+            if (++rule == rules + CGR_COUNT(rules))
+                return UNSUPPORTED(self->call->error, "the activation \"%.80s\" is not supported",
+                                   names->texts[i]);
+        run->functions[i % count] = (gate_function){
+            rule,
+            rule->numbers > 0 ? next_number(self, "activation_alpha", &alphas, rule->alpha) : 0,
+            rule->numbers > 1 ? next_number(self, "activation_beta", &betas, rule->beta) : 0};
+    }
+    return CGR_OK;
+}
+
+bool pass_is_standard(const translation *self, const pass *run)
+{
+    for (size_t i = 0; i < run->gates - 1; i++)
+        if (run->functions[i].rule != usual_rule(i))
+            return false;
+    return !attribute_find(self->node, "clip") && !attribute_integer(self, "input_forget", 0) &&
+           (run->is_lstm || attribute_integer(self, "linear_before_reset", 0));
+}
+
+static const value *apply(cgr_call *call, const gate_function *function, const value *x)
+{
+    double alpha = function->alpha, beta = function->beta;
+    switch (function->rule->form) {
+    case AFFINE:
+        return compute_affine(call, x, alpha, beta);
+    case HARD:
+        return compute_clip(call, compute_affine(call, x, alpha, beta), 0, 1);
+    case SCALED:
+        return compute_affine(
+            call, fuse_activation(call, compute_affine(call, x, beta, 0), CGR_TANH, 0, 1), alpha,
+            0);
+    case THRESHOLDED:
+        return compute_where(call, compute_binary(call, "less", x, value_real(call, alpha)),
+                             value_real(call, 0), x);
+    default:
+        return fuse_activation(call, x, function->rule->kind, alpha, 1);
+    }
+}
+
+/* What the steps in time share. */
+typedef struct cell {
+    const translation *node;
+    cgr_call *call;
+    pass *run;
+    const value *recurrent_kernel; /* [U,gates·U] */
+} cell;
+
+static const value *add(const cell *self, const value *a, const value *b)
+{
+    return compute_binary(self->call, "add", a, b);
+}
+
+static const value *multiply(const cell *self, const value *a, const value *b)
+{
+    return compute_binary(self->call, "multiply", a, b);
+}
+
+/* One gate's share of the last axis. */
+static const value *share(const cell *self, const value *all, size_t gate)
+{
+    size_t units = self->run->units;
+    return all ? compute_slice(self->call, all, all->shape.rank - 1, gate * units, units, 1) : NULL;
+}
+
+static const value *activate(const cell *self, size_t function, const value *x)
+{
+    double limit = attribute_real(self->node, "clip", HUGE_VAL);
+    return apply(self->call, &self->run->functions[function],
+                 compute_clip(self->call, x, -limit, limit));
+}
+
+static const value *recur(const cell *self, const value *h)
+{
+    return fuse_add(self->call, compute_product(self->call, h, self->recurrent_kernel),
+                    self->run->recurrent_bias);
+}
+
+static const value *lstm_gate(const cell *self, const value *sums, size_t gate, const value *c)
+{
+    const value *sum = share(self, sums, gate);
+    if (self->run->peepholes)
+        sum = add(self, sum, multiply(self, share(self, self->run->peepholes, gate), c));
+    return activate(self, 0, sum);
+}
+
+/* Each cell takes the input's term for every gate, and returns the next h. */
+static const value *lstm_cell(const cell *self, const value *terms, const value **c)
+{
+    const value *sums = add(self, terms, recur(self, self->run->h));
+    const value *input = lstm_gate(self, sums, 0, *c);
+    const value *forget = attribute_integer(self->node, "input_forget", 0)
+                              ? compute_affine(self->call, input, -1, 1)
+                              : lstm_gate(self, sums, 2, *c);
+    *c = add(self, multiply(self, forget, *c),
+             multiply(self, input, activate(self, 1, share(self, sums, 3))));
+    return multiply(self, lstm_gate(self, sums, 1, *c),
+                    apply(self->call, &self->run->functions[2], *c));
+}
+
+static const value *gru_cell(const cell *self, const value *terms)
+{
+    const value *h = self->run->h;
+    const value *recurrent = recur(self, h);
+    const value *sums = add(self, terms, recurrent);
+    const value *update = activate(self, 0, share(self, sums, 0));
+    const value *reset = activate(self, 0, share(self, sums, 1));
+    const value *remembered = attribute_integer(self->node, "linear_before_reset", 0)
+                                  ? multiply(self, reset, share(self, recurrent, 2))
+                                  : share(self, recur(self, multiply(self, reset, h)), 2);
+    const value *fresh = activate(self, 1, add(self, share(self, terms, 2), remembered));
+    return add(self, multiply(self, compute_affine(self->call, update, -1, 1), fresh),
+               multiply(self, update, h));
+}
+
+/* Past its length a row gives zeros and holds its state, whichever way the pass runs. */
+static const value *advance(const cell *self, const value *terms, size_t time)
+{
+    cgr_call *call = self->call;
+    pass *run = self->run;
+    const value *c = run->c;
+    const value *h = run->is_lstm ? lstm_cell(self, terms, &c) : gru_cell(self, terms);
+    if (!run->lengths) {
+        run->c = c;
+        return run->h = h;
+    }
+    const value *live = compute_binary(call, "less", value_integer(call, (int64_t)time, CGR_INT32),
+                                       value_unsqueeze(call, run->lengths, 1));
+    run->c = compute_where(call, live, c, run->c);
+    run->h = compute_where(call, live, h, run->h);
+    return compute_where(call, live, h, value_real(call, 0));
+}
+
+const value *pass_unroll(const translation *self, pass *run)
+{
+    cgr_call *call = self->call;
+    const cell shared = {self, call, run,
+                         value_of(call, value_arrange(call, run->recurrent_weights, ORDER(1, 0)))};
+    const value *terms = fuse_add(
+        call, compute_product(call, run->x, value_transpose(call, run->weights, ORDER(1, 0))),
+        run->bias);
+    size_t steps = run->x->shape.dims[1];
+    if (!steps)
+        return share(&shared, terms, 0);
+    const value **outputs =
+        terms ? cgr_alloc(call->arena, steps, sizeof *outputs, call->error) : NULL;
+    for (size_t i = 0; outputs && i < steps; i++) {
+        size_t time = run->reverse ? steps - 1 - i : i;
+        const value *now = value_squeeze(call, compute_slice(call, terms, 1, time, 1, 1), 1);
+        if ((outputs[time] = value_unsqueeze(call, advance(&shared, now, time), 1)) == NULL)
+            return NULL;
+    }
+    return outputs ? compute_concat(call, steps, outputs, 1) : NULL;
+}

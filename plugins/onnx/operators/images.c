@@ -1,0 +1,106 @@
+/* Convolution and pooling. ONNX has channels first and the ops have them last, where they then stay
+ * from one layer to the next. */
+#include "../compute.h"
+#include "../fuse.h"
+#include "window.h"
+
+#include <inttypes.h>
+
+#define CHANNELS_LAST ORDER(0, 2, 3, 1)
+
+static const value *with_rows(const translation *self, const value *x)
+{
+    return self->inputs[0]->shape.rank == 3 ? value_unsqueeze(self->call, x, 2) : x;
+}
+
+static const value *without_rows(const translation *self, const value *x)
+{
+    return self->inputs[0]->shape.rank == 3 ? value_squeeze(self->call, x, 2) : x;
+}
+
+static const value *conv(const translation *self)
+{
+    cgr_call *call = self->call;
+    const value *weights = self->inputs[1], *bias = self->inputs[2];
+    int64_t groups = attribute_integer(self, "group", 1);
+    window moves;
+    if (window_read(self, &weights->shape, &moves))
+        return NULL;
+    if (groups < 1)
+        return CGR_REFUSE(call, "\"group\" must be positive, but is %" PRId64, groups);
+    open_step step = {.op = "conv",
+                      .x = value_arrange(call, with_rows(self, self->inputs[0]), CHANNELS_LAST),
+                      .weights = value_arrange(call, with_rows(self, weights), ORDER(2, 3, 1, 0)),
+                      .bias = bias ? value_tensor(call, bias) : cgr_none(),
+                      .activates = true,
+                      .attribute_count = 11,
+                      .attributes = {CGR_LINEAR, 0, WINDOW_ATTRIBUTES(moves), (double)groups}};
+    return without_rows(self, fuse_begin(call, &step, CHANNELS_LAST));
+}
+
+static const value *max_pool(const translation *self)
+{
+    cgr_call *call = self->call;
+    window moves;
+    const value *image = window_read(self, NULL, &moves) ? NULL : with_rows(self, self->inputs[0]);
+    if (!image)
+        return NULL;
+    cgr_dtype dtype = image->shape.dtype;
+    const value *reals = dtype == CGR_UINT8 ? value_cast(call, image, CGR_FLOAT32) : image;
+    const cgr_tensor *pooled =
+        cgr_emit(call, "max_pool", CGR_INPUTS(value_arrange(call, reals, CHANNELS_LAST)),
+                 CGR_ATTRIBUTES((double)moves.rows.size, (double)moves.columns.size,
+                                WINDOW_ATTRIBUTES(moves)));
+    if (pooled && wants_output(self, 1))
+        self->outputs[1] = without_rows(self, window_argmax(self, image, &moves));
+    return without_rows(self, value_cast(call, value_ordered(call, pooled, CHANNELS_LAST), dtype));
+}
+
+/* The op counts the overhang as padding, and ONNX does not: the last stop along this axis of the
+ * result is scaled to make up for it. */
+static const value *without_overhang(cgr_call *call, const value *means, const sweep *along,
+                                     size_t axis)
+{
+    if (!means || !along->overhang)
+        return means;
+    cgr_shape shape = CGR_SHAPE(1, 1, 1, 1);
+    shape.dims[axis] = (size_t)along->stops;
+    const cgr_tensor *table = cgr_tensor_new(call->arena, &shape, NULL, call->error);
+    if (!table)
+        return NULL;
+    float *factors = cgr_tensor_data(table);
+    int64_t counted = along->size - (along->overhang + along->dilation - 1) / along->dilation;
+    for (int64_t stop = 0; stop < along->stops; stop++)
+        factors[stop] = stop + 1 < along->stops ? 1 : (float)along->size / (float)counted;
+    return compute_binary(call, "multiply", means, value_of(call, table));
+}
+
+static const value *average_pool(const translation *self)
+{
+    cgr_call *call = self->call;
+    bool counts_padding = attribute_integer(self, "count_include_pad", 0) != 0;
+    window moves;
+    if (window_read(self, NULL, &moves))
+        return NULL;
+    const cgr_tensor *image = value_arrange(call, with_rows(self, self->inputs[0]), CHANNELS_LAST);
+    const cgr_tensor *pooled =
+        cgr_emit(call, "average_pool", CGR_INPUTS(image),
+                 CGR_ATTRIBUTES((double)moves.rows.size, (double)moves.columns.size,
+                                WINDOW_ATTRIBUTES(moves), counts_padding));
+    const value *means = value_ordered(call, pooled, CHANNELS_LAST);
+    if (counts_padding)
+        means = without_overhang(call, without_overhang(call, means, &moves.rows, 2),
+                                 &moves.columns, 3);
+    return without_rows(self, means);
+}
+
+#define WINDOW_NAMES "auto_pad", "dilations", "kernel_shape", "pads", "strides"
+
+const translator window_translators[] = {
+    TRANSLATOR("AveragePool", average_pool, 1, 1,
+               CGR_NAMES(WINDOW_NAMES, "ceil_mode", "count_include_pad")),
+    TRANSLATOR("Conv", conv, 2, 3, CGR_NAMES(WINDOW_NAMES, "group")),
+    TRANSLATOR("MaxPool", max_pool, 1, 1, CGR_NAMES(WINDOW_NAMES, "ceil_mode", "storage_order"),
+               .further_outputs = 1),
+    {0},
+};

@@ -1,0 +1,164 @@
+/* Reading a window from a node's attributes, and finding the largest element under it. */
+#include "window.h"
+#include "../compute.h"
+
+#include <inttypes.h>
+
+enum {
+    NOTSET,
+    VALID,
+    SAME_UPPER,
+    SAME_LOWER
+};
+
+/* Item `index` of a list of `count`, if the node has the list. */
+static cgr_status read_item(const translation *self, const char *name, size_t count, size_t index,
+                            int64_t least, int64_t *item)
+{
+    integers list = attribute_integers(self, name);
+    if (list.given && list.count != count)
+        return DAMAGED(self->call->error, "\"%s\" needs %zu numbers, but has %zu", name, count,
+                       list.count);
+    *item = list.given ? list.items[index] : *item;
+    if (*item < least || *item > CGR_MAX_SIZE)
+        return DAMAGED(self->call->error, "\"%s\" must be from %" PRId64 " to %d, but is %" PRId64,
+                       name, least, CGR_MAX_SIZE, *item);
+    return CGR_OK;
+}
+
+static cgr_status place_stops(const translation *self, size_t padding, sweep *along)
+{
+    int64_t reach = (along->size - 1) * along->dilation + 1;
+    if (padding != NOTSET && (along->before || along->after))
+        return DAMAGED(self->call->error, "has both \"pads\" and \"auto_pad\"");
+    if (padding == SAME_UPPER || padding == SAME_LOWER) {
+        int64_t total = (along->length - 1) / along->stride * along->stride + reach - along->length;
+        total = total < 0 ? 0 : total;
+        along->before = (total + (padding == SAME_LOWER)) / 2;
+        along->after = total - along->before;
+    }
+    int64_t room = along->before + along->length + along->after - reach;
+    int64_t rounding = attribute_integer(self, "ceil_mode", 0) ? along->stride - 1 : 0;
+    if (room + rounding < 0)
+        return DAMAGED(self->call->error,
+                       "a window of %" PRId64 " does not fit a padded length of %" PRId64, reach,
+                       room + reach);
+    int64_t last = (room + rounding) / along->stride;
+    if (rounding && last * along->stride >= along->before + along->length &&
+        last * along->stride > room)
+        last--; /* rounding up adds no window that starts in the padding */
+    along->stops = last + 1;
+    along->overhang = last * along->stride > room ? last * along->stride - room : 0;
+    return CGR_OK;
+}
+
+static cgr_status read_sweep(const translation *self, const cgr_shape *kernel, size_t axis,
+                             sweep *along)
+{
+    const cgr_shape *image = &self->inputs[0]->shape;
+    size_t count = image->rank - 2, padding;
+    along->length = (int64_t)image->dims[2 + axis];
+    along->size = kernel ? (int64_t)kernel->dims[2 + axis] : 0;
+    if (attribute_choice(self, "auto_pad", CGR_NAMES("NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER"),
+                         &padding) ||
+        read_item(self, "kernel_shape", count, axis, 1, &along->size) ||
+        read_item(self, "strides", count, axis, 1, &along->stride) ||
+        read_item(self, "dilations", count, axis, 1, &along->dilation) ||
+        read_item(self, "pads", 2 * count, axis, 0, &along->before) ||
+        read_item(self, "pads", 2 * count, count + axis, 0, &along->after))
+        return self->call->error->status;
+    if (kernel && along->size != (int64_t)kernel->dims[2 + axis])
+        return DAMAGED(self->call->error, "\"kernel_shape\" disagrees with the weights, %s",
+                       cgr_shape_label(kernel).text);
+    return place_stops(self, padding, along);
+}
+
+cgr_status window_read(const translation *self, const cgr_shape *kernel, window *result)
+{
+    const cgr_shape *image = &self->inputs[0]->shape;
+    cgr_error *error = self->call->error;
+    if (image->rank != 3 && image->rank != 4)
+        return UNSUPPORTED(
+            error, "only windows in one and two dimensions are supported, but the input is %s",
+            cgr_shape_label(image).text);
+    if (kernel && kernel->rank != image->rank)
+        return DAMAGED(error, "weights of %s do not fit %s", cgr_shape_label(kernel).text,
+                       cgr_shape_label(image).text);
+    result->rows = result->columns =
+        (sweep){.length = 1, .size = 1, .stride = 1, .dilation = 1, .stops = 1};
+    if (image->rank == 4 && read_sweep(self, kernel, 0, &result->rows))
+        return error->status;
+    return read_sweep(self, kernel, image->rank - 3, &result->columns);
+}
+
+/* [stops,size]: each element's place, where padding repeats the window's nearest real element. */
+static const value *places(cgr_call *call, const sweep *along)
+{
+    const cgr_shape shape = {
+        .dtype = CGR_INT64, .rank = 2, .dims = {(size_t)along->stops, (size_t)along->size}};
+    const cgr_tensor *table = cgr_tensor_new(call->arena, &shape, NULL, call->error);
+    int64_t *next = cgr_tensor_data(table);
+    for (int64_t stop = 0; table && stop < along->stops; stop++) {
+        int64_t place = sweep_place(along, stop, 0);
+        if (place < 0)
+            place += (along->dilation - 1 - place) / along->dilation * along->dilation;
+        for (int64_t element = 0; element < along->size; element++) {
+            int64_t own = sweep_place(along, stop, element);
+            place = own >= 0 && own < along->length ? own : place;
+            *next++ = place;
+        }
+    }
+    return value_of(call, table);
+}
+
+/* [stops,elements] over both axes: row·row_step + column·column_step. */
+static const value *offsets(cgr_call *call, const window *moves, int64_t row_step,
+                            int64_t column_step)
+{
+    const value *rows = compute_binary(call, "multiply", places(call, &moves->rows),
+                                       value_integer(call, row_step, CGR_INT64));
+    const value *columns = compute_binary(call, "multiply", places(call, &moves->columns),
+                                          value_integer(call, column_step, CGR_INT64));
+    const value *both =
+        compute_binary(call, "add", value_unsqueeze(call, value_unsqueeze(call, rows, 1), 3),
+                       value_unsqueeze(call, columns, 1));
+    return both ? value_reshape(call, both,
+                                &CGR_SHAPE(cgr_shape_span(&both->shape, 0, 2),
+                                           cgr_shape_span(&both->shape, 2, 4)))
+                : NULL;
+}
+
+/* [planes,1,1]: where each channel of each image starts. */
+static const value *plane_starts(cgr_call *call, size_t planes, size_t area)
+{
+    const cgr_shape shape = {.dtype = CGR_INT64, .rank = 3, .dims = {planes, 1, 1}};
+    const cgr_tensor *starts = cgr_tensor_new(call->arena, &shape, NULL, call->error);
+    for (size_t i = 0; starts && i < planes; i++)
+        ((int64_t *)cgr_tensor_data(starts))[i] = (int64_t)(i * area);
+    return value_of(call, starts);
+}
+
+const value *window_argmax(const translation *self, const value *image, const window *moves)
+{
+    cgr_call *call = self->call;
+    cgr_shape shape = image->shape;
+    size_t planes = cgr_shape_span(&shape, 0, 2), area = cgr_shape_span(&shape, 2, 4);
+    const value *read = offsets(call, moves, moves->columns.length, 1);
+    const value *named = attribute_integer(self, "storage_order", 0)
+                             ? offsets(call, moves, 1, moves->rows.length)
+                             : read;
+    const cgr_tensor *flat =
+        value_tensor(call, value_reshape(call, image, &CGR_SHAPE(planes, area)));
+    const cgr_tensor *under =
+        cgr_emit(call, "gather", CGR_INPUTS(flat, value_tensor(call, read)), CGR_ATTRIBUTES(1));
+    const value *best =
+        value_of(call, cgr_emit(call, "argmax", CGR_INPUTS(under), CGR_NO_ATTRIBUTES));
+    const value *choices = compute_binary(call, "add", plane_starts(call, planes, area), named);
+    const cgr_tensor *chosen = cgr_emit(
+        call, "gather_elements",
+        CGR_INPUTS(value_tensor(call, choices), value_tensor(call, value_unsqueeze(call, best, 2))),
+        CGR_ATTRIBUTES(2));
+    shape.dims[2] = (size_t)moves->rows.stops;
+    shape.dims[3] = (size_t)moves->columns.stops;
+    return value_reshape(call, value_of(call, chosen), &shape);
+}

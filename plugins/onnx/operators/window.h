@@ -1,0 +1,40 @@
+/* How the window of a convolution or a pool moves over an image. */
+#ifndef ONNX_OPERATORS_WINDOW_H
+#define ONNX_OPERATORS_WINDOW_H
+
+#include "../translator.h"
+
+/* Along one axis. */
+typedef struct sweep {
+    int64_t length; /* of the image */
+    int64_t size, stride, dilation;
+    int64_t before, after; /* the padding */
+    int64_t overhang;      /* of the last window beyond that, under "ceil_mode" */
+    int64_t stops;         /* the length of the result */
+} sweep;
+
+/* An image of one dimension counts as a single row. */
+typedef struct window {
+    sweep rows, columns;
+} window;
+
+/* For the first input. `kernel` is the shape of a convolution's weights, or NULL for a pool. */
+cgr_status window_read(const translation *self, const cgr_shape *kernel, window *result);
+
+/* The WINDOW of <cgraph/ops.h>, as eight attributes. */
+#define WINDOW_ATTRIBUTES(w)                                                           \
+    (double)(w).rows.stride, (double)(w).columns.stride, (double)(w).rows.before,      \
+        (double)(w).columns.before, (double)((w).rows.after + (w).rows.overhang),      \
+        (double)((w).columns.after + (w).columns.overhang), (double)(w).rows.dilation, \
+        (double)(w).columns.dilation
+
+/* Where in the image this element of the window lies at this stop; outside it for padding. */
+static inline int64_t sweep_place(const sweep *along, int64_t stop, int64_t element)
+{
+    return stop * along->stride - along->before + element * along->dilation;
+}
+
+/* MaxPool's second output, for an image [N,C,H,W]. */
+const value *window_argmax(const translation *self, const value *image, const window *moves);
+
+#endif
