@@ -25,14 +25,11 @@ TEST(it_moves_any_dtype)
 
 TEST(the_result_keeps_the_outer_axes)
 {
-    const cgr_tensor *result =
-        run_step("concat",
-                 "{'inputs': [[1, 1, 1], {'data': [[[2]]], 'outer': 2, 'time_major': true}], "
-                 "'attributes': [2]}",
-                 false);
-    assert_made(result);
-    ck_assert_uint_eq(cgr_tensor_shape(result)->outer, 2);
-    ck_assert(cgr_tensor_shape(result)->time_major);
+    ck_assert_uint_eq(
+        outer_axes("concat",
+                   "{'inputs': [[1, 1, 1], {'data': [[[2]]], 'outer': 2, 'time_major': true}], "
+                   "'attributes': [2]}"),
+        TIME_MAJOR);
 }
 
 TEST(inputs_that_do_not_join_are_refused)
@@ -46,4 +43,12 @@ TEST(inputs_that_do_not_join_are_refused)
                       "{'inputs': [{'data': [[1]], 'outer': 2}, "
                       "{'data': [[2]], 'outer': 2, 'time_major': true}]}",
                       "time-major");
+}
+
+TEST(each_input_gets_its_part_of_the_gradient)
+{
+    assert_gradient("concat",
+                    "{'inputs': [[2, 1], [2, 0], [2, 2]], 'attributes': [1], "
+                    "'dy': {'data': [1, 2, 3, 4, 5, 6]}}",
+                    "{'$tuple': [[[1], [4]], [[], []], [[2, 3], [5, 6]]]}");
 }

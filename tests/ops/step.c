@@ -171,3 +171,10 @@ const cgr_nest *run_gradient(const char *op, const char *use, bool reference)
 {
     return run(op, use, reference, true);
 }
+
+size_t outer_axes(const char *op, const char *use)
+{
+    const cgr_tensor *result = run_step(op, use, false);
+    assert_made(result);
+    return cgr_tensor_shape(result)->outer + cgr_tensor_shape(result)->time_major;
+}

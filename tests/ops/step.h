@@ -17,6 +17,12 @@ const cgr_tensor *run_step(const char *op, const char *use, bool reference);
  * gives that of the first output as 'dy', written like an input. */
 const cgr_nest *run_gradient(const char *op, const char *use, bool reference);
 
+/* The outer axes of the result: 0, 1, 2, or TIME_MAJOR. */
+enum {
+    TIME_MAJOR = 3
+};
+size_t outer_axes(const char *op, const char *use);
+
 /* Each of these holds both tuned and as the reference. */
 #define assert_step(op, use, expected)                    \
     do {                                                  \

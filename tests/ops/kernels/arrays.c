@@ -3,6 +3,7 @@
 
 #include <cgraph/random.h>
 
+#include <float.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -63,6 +64,18 @@ float *random_floats(size_t count, float scale)
     float *values = guarded(count * sizeof(float));
     for (size_t i = 0; i < count; i++)
         values[i] = scale * ((float)random_below(1 << 24) / (1 << 23) - 1);
+    return values;
+}
+
+static const float specials[] = {NAN,    INFINITY, -INFINITY, 0,  -0.f, FLT_MAX, -FLT_MAX,
+                                 1e-40f, -1e-40f,  -87.5f,    89, -104, 1e20f,   -1e20f};
+
+float *wild_floats(size_t count)
+{
+    float *values = random_floats(count, 4);
+    for (size_t i = 0; i < count; i++)
+        if (random_below(3) == 0)
+            values[i] = specials[random_below(CGR_COUNT(specials))];
     return values;
 }
 

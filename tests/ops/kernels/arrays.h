@@ -5,6 +5,11 @@
 
 #include "kernels/kernels.h"
 
+/* Past three of the widest vectors. */
+enum {
+    LONGEST = 50
+};
+
 /* Names what is being tested, for the message of a failure. */
 void testing(const char *format, ...) CGR_PRINTF(1, 2);
 
@@ -18,6 +23,9 @@ void *guarded(size_t bytes);
 float *random_floats(size_t count, float scale);
 float *copy_floats(const float *from, size_t count);
 
+/* Guarded floats, a third of them NaN, infinite, zero, huge or tiny. */
+float *wild_floats(size_t count);
+
 /* Checks the guard bytes of every array, and frees them all. */
 void release_arrays(void);
 
@@ -25,6 +33,7 @@ void release_arrays(void);
 void expect_close(const float *got, const float *expected, size_t count, double tolerance);
 
 void test_elements(const kernel_table *kernels);
+void test_rows(const kernel_table *kernels);
 void test_products(const kernel_table *kernels);
 
 #endif

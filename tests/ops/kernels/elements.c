@@ -1,27 +1,10 @@
-/* The kernels that work element by element, and softmax and interleave. */
+/* The kernels that work element by element, and interleave. */
 #include "arrays.h"
 
-#include <float.h>
 #include <math.h>
+#include <string.h>
 
 #define TOLERANCE 5e-7
-
-/* Past three of the widest vectors. */
-enum {
-    LONGEST = 50
-};
-
-static const float specials[] = {NAN,    INFINITY, -INFINITY, 0,  -0.f, FLT_MAX, -FLT_MAX,
-                                 1e-40f, -1e-40f,  -87.5f,    89, -104, 1e20f,   -1e20f};
-
-static float *wild_floats(size_t count)
-{
-    float *values = random_floats(count, 4);
-    for (size_t i = 0; i < count; i++)
-        if (random_below(3) == 0)
-            values[i] = specials[random_below(CGR_COUNT(specials))];
-    return values;
-}
 
 static void compare_map(map_kernel *kernel, map_kernel *twin, float first, float *x, size_t count)
 {
@@ -50,6 +33,8 @@ static void test_maps(const kernel_table *kernels)
     test_map("absolute", kernels->absolute, scalar_kernels.absolute, 0);
     test_map("affine", kernels->affine, scalar_kernels.affine, -0.7f);
     test_map("clip", kernels->clip, scalar_kernels.clip, -0.7f);
+    for (size_t kind = 0; kind < FUNCTION_COUNT; kind++)
+        test_map("a function", kernels->evaluate[kind], scalar_kernels.evaluate[kind], 0);
     static const char *const names[ACTIVATION_COUNT] = {
         "linear", "relu",  "leaky_relu", "elu",      "selu", "sigmoid",
         "tanh",   "swish", "softplus",   "softsign", "gelu"};
@@ -57,6 +42,32 @@ static void test_maps(const kernel_table *kernels)
         test_map(names[kind], kernels->activate[kind], scalar_kernels.activate[kind], 0.3f);
         test_map(names[kind], kernels->activate[kind], scalar_kernels.activate[kind], 0);
     }
+}
+
+/* Over all exponents, and relative to the result however small that is. */
+static void test_range(const kernel_table *kernels, function kind)
+{
+    testing("relative error of function %d", (int)kind);
+    for (uint32_t bits = 0; bits < UINT32_MAX - 99991; bits += 99991) {
+        float x, got, expected;
+        memcpy(&x, &bits, sizeof x);
+        kernels->evaluate[kind](&got, &x, 1, 0, 0);
+        scalar_kernels.evaluate[kind](&expected, &x, 1, 0, 0);
+        float unit = isnormal(expected) ? expected : 1;
+        expect_close(&(float){got / unit}, &(float){expected / unit}, 1, TOLERANCE);
+    }
+}
+
+static void test_slope(const kernel_table *kernels, cgr_activation kind, float alpha, size_t count)
+{
+    testing("slope of activation %d", (int)kind);
+    float *x = wild_floats(count), *y = random_floats(count, 1);
+    float *got = random_floats(count, 1), *expected = random_floats(count, 1);
+    scalar_kernels.activate[kind](y, x, count, alpha, 0);
+    scalar_kernels.slope[kind](expected, got, y, x, count, alpha);
+    kernels->slope[kind](got, got, y, x, count, alpha);
+    expect_close(got, expected, count, TOLERANCE);
+    release_arrays();
 }
 
 static void test_limits(const kernel_table *kernels)
@@ -87,6 +98,35 @@ static void test_combine(const kernel_table *kernels, size_t kind, size_t count,
     release_arrays();
 }
 
+static void test_compare_and_select(const kernel_table *kernels, comparison kind, size_t count,
+                                    size_t a_step, size_t b_step)
+{
+    testing("comparison %d with steps %zu and %zu", (int)kind, a_step, b_step);
+    float *a = wild_floats(a_step ? count : 1), *b = wild_floats(b_step ? count : 1);
+    bool *truth = guarded(count), *twin = guarded(count);
+    kernels->compare[kind](truth, a, a_step, b, b_step, count);
+    scalar_kernels.compare[kind](twin, a, a_step, b, b_step, count);
+    float *got = random_floats(count, 1), *expected = random_floats(count, 1);
+    scalar_kernels.from_uint8(got, truth, count);
+    scalar_kernels.from_uint8(expected, twin, count);
+    expect_close(got, expected, count, 0);
+
+    kernels->select(got, (uint8_t *)truth, a, a_step, b, b_step, count);
+    scalar_kernels.select(expected, (uint8_t *)truth, a, a_step, b, b_step, count);
+    expect_close(got, expected, count, 0);
+    release_arrays();
+}
+
+static void test_fill(const kernel_table *kernels, size_t count)
+{
+    testing("fill");
+    float *got = random_floats(count, 1), *expected = random_floats(count, 1);
+    kernels->fill(got, 3, count);
+    scalar_kernels.fill(expected, 3, count);
+    expect_close(got, expected, count, 0);
+    release_arrays();
+}
+
 /* Random bytes make integers of the full range; with `small`, int64s that fit 32 bits. */
 static void test_convert(convert_kernel *kernel, convert_kernel *twin, size_t size, size_t count,
                          bool small)
@@ -108,29 +148,6 @@ static void test_convert(convert_kernel *kernel, convert_kernel *twin, size_t si
     release_arrays();
 }
 
-/* The rows are plain, large, masked, wholly masked, and spoilt by a NaN. */
-static void test_softmax(const kernel_table *kernels, size_t columns)
-{
-    testing("softmax of %zu columns", columns);
-    size_t rows = 5, count = rows * columns;
-    float *x = random_floats(count, 6), *expected = random_floats(count, 1);
-    for (size_t i = 0; i < columns; i++) {
-        x[columns + i] = x[columns + i] * 30 - 1000;
-        x[2 * columns + i] = i % 3 == (columns - 1) % 3 ? x[i] : -INFINITY;
-        x[3 * columns + i] = -INFINITY;
-    }
-    x[4 * columns + random_below(columns)] = NAN;
-    scalar_kernels.softmax(expected, x, rows, columns);
-    kernels->softmax(x, x, rows, columns);
-    expect_close(x, expected, count, TOLERANCE);
-    for (size_t i = 0; i < columns; i++) {
-        if (i % 3 != (columns - 1) % 3)
-            expect_close(&x[2 * columns + i], &(float){0}, 1, 0);
-        expect_close(&x[4 * columns + i], &(float){NAN}, 1, 0);
-    }
-    release_arrays();
-}
-
 static void test_interleave(const kernel_table *kernels, size_t count, size_t rows)
 {
     testing("interleave of %zu columns of %zu", count, rows);
@@ -149,17 +166,23 @@ void test_elements(const kernel_table *kernels)
 {
     test_maps(kernels);
     test_limits(kernels);
+    for (function kind = 0; kind < FUNCTION_COUNT; kind++)
+        test_range(kernels, kind);
     for (size_t count = 0; count <= LONGEST; count++) {
         for (size_t kind = 0; kind < ARITHMETIC_COUNT; kind++)
             for (size_t steps = 0; steps < 4; steps++)
                 test_combine(kernels, kind, count, steps / 2, steps % 2);
+        for (size_t steps = 0; steps < 4; steps++)
+            for (comparison kind = 0; kind < COMPARISON_COUNT; kind++)
+                test_compare_and_select(kernels, kind, count, steps / 2, steps % 2);
+        for (cgr_activation kind = 0; kind <= CGR_GELU; kind++)
+            test_slope(kernels, kind, count % 2 ? 0.3f : -0.3f, count);
         test_convert(kernels->from_uint8, scalar_kernels.from_uint8, 1, count, false);
         test_convert(kernels->from_int32, scalar_kernels.from_int32, 4, count, false);
         test_convert(kernels->from_int64, scalar_kernels.from_int64, 8, count, false);
         test_convert(kernels->from_int64, scalar_kernels.from_int64, 8, count, true);
-        test_softmax(kernels, count + 1);
+        test_fill(kernels, count);
     }
-    test_softmax(kernels, 10001);
     for (size_t count = 1; count <= 10; count++)
         for (size_t rows = 1; rows <= 9; rows++)
             test_interleave(kernels, count, rows);
