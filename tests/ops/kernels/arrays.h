@@ -35,5 +35,6 @@ void expect_close(const float *got, const float *expected, size_t count, double 
 void test_elements(const kernel_table *kernels);
 void test_rows(const kernel_table *kernels);
 void test_products(const kernel_table *kernels);
+void test_networks(const kernel_table *kernels);
 
 #endif

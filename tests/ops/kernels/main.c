@@ -12,6 +12,7 @@ int main(void)
         test_elements(kernels);
         test_rows(kernels);
         test_products(kernels);
+        test_networks(kernels);
         puts("agrees with scalar");
     }
     return 0;

@@ -113,6 +113,33 @@ static void test_general(const kernel_table *kernels, size_t rows, size_t segmen
     compare(kernels, &task);
 }
 
+/* Some of B's segments, last first, into rows of C that lie apart. */
+static void test_scattered(const kernel_table *kernels, size_t rows, size_t length, size_t columns)
+{
+    testing("scattered product of %zu rows, length %zu, %zu columns", rows, length, columns);
+    size_t *c_offsets = guarded(rows * sizeof *c_offsets), c_size = 2 * rows * columns;
+    for (size_t i = 0; i < rows; i++)
+        c_offsets[i] = 2 * (rows - 1 - i) * columns;
+    product task = plain_product(rows, length, columns);
+    task.segments = 2;
+    task.segment_offsets = random_offsets(2);
+    task.b_depth = 3 * length;
+    task.c_offsets = c_offsets;
+    task.accumulate = random_below(2);
+    task.activation = random_below(2) ? CGR_TANH : CGR_RELU;
+
+    matrix_layout layout = {task.b_depth, columns, columns, 1};
+    const float *a = random_floats(extent_of_a(&task), 1);
+    const float *b = random_floats(task.b_depth * columns, 1 / sqrtf((float)length));
+    float *got = random_floats(c_size, 1), *expected = copy_floats(got, c_size);
+    task.b_offsets = (size_t[]){2 * length, 0};
+    scalar_kernels.multiply(&task, a, packed(&scalar_kernels, b, &layout), NULL, expected);
+    task.b_offsets = (size_t[]){2 * length * kernels->panel, 0};
+    kernels->multiply(&task, a, packed(kernels, b, &layout), NULL, got);
+    expect_close(got, expected, c_size, 5e-6);
+    release_arrays();
+}
+
 static void test_by_hand(const kernel_table *kernels)
 {
     testing("a product worked by hand");
@@ -139,6 +166,7 @@ void test_products(const kernel_table *kernels)
             test_plain(kernels, rows, random_below(20), full + lanes);
             test_general(kernels, rows, 1 + random_below(3), random_below(20),
                          full + 1 + random_below(lanes));
+            test_scattered(kernels, rows, 1 + random_below(3), full + 1 + random_below(lanes));
         }
     }
 
@@ -149,5 +177,6 @@ void test_products(const kernel_table *kernels)
         test_general(kernels, 10, 1, 1030, 70 + 30 * i);
         test_general(kernels, 11, 2, 515, 70 + 30 * i);
         test_general(kernels, 9, 40, 27, 70 + 30 * i);
+        test_scattered(kernels, 9, 200 + 120 * i, 130);
     }
 }

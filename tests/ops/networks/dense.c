@@ -25,3 +25,19 @@ TEST(shapes_that_do_not_fit_are_refused)
     assert_step_fails("dense", "{'inputs': [{'data': [1], 'outer': 1}, [1, 1]]}", "outer axes");
     assert_step_fails("dense", "{'inputs': [[1], [1, 1]], 'attributes': [40]}", "activation");
 }
+
+TEST(the_gradient_goes_back_through_the_activation)
+{
+    assert_gradient("dense",
+                    "{'inputs': [" OPERANDS ", {'data': [-20, 1, 0]}], 'attributes': [1], "
+                    "'dy': {'data': [[1, 2, 3], [4, 5, 6]]}}",
+                    "{'$tuple': [[[12, 16], [50, 68]], [[12, 17, 0], [16, 24, 0]], [4, 7, 0]]}");
+}
+
+TEST(a_slope_that_the_result_hides_comes_from_the_sum)
+{
+    assert_gradient("dense",
+                    "{'inputs': [{'data': [[-2], [1]]}, {'data': [[1]]}], 'attributes': [2, -0.5], "
+                    "'dy': {'data': [1, 1]}}",
+                    "{'$tuple': [[[-0.5], [1]], [[2]]]}");
+}

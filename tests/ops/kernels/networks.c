@@ -1,0 +1,129 @@
+/* The kernels for windows and recurrent cells. Each runs on two copies of the same arrays. */
+#include "kernels/networks.h"
+#include "arrays.h"
+
+#include <math.h>
+
+typedef struct twins {
+    float *got, *expected;
+    size_t count;
+} twins;
+
+static twins random_twins(size_t count)
+{
+    float *values = random_floats(count, 2);
+    return (twins){values, copy_floats(values, count), count};
+}
+
+static void expect_same(twins both)
+{
+    expect_close(both.got, both.expected, both.count, 5e-6);
+}
+
+/* Three overlapping windows of three taps on five pixels. */
+static void test_channels(const network_table *kernels, size_t channels)
+{
+    testing("windows of %zu channels", channels);
+    const size_t offsets[] = {0, channels, 2 * channels}, reversed[] = {2 * channels, channels, 0};
+    product task = {.end_row = 3,
+                    .end_column = channels,
+                    .segments = 3,
+                    .row_offsets = offsets,
+                    .segment_offsets = offsets,
+                    .b_offsets = reversed,
+                    .c_offsets = reversed,
+                    .accumulate = random_below(2)};
+    float *a = random_floats(5 * channels, 1);
+    const float *b = random_floats(3 * channels, 1);
+    const float *bias = random_below(2) ? random_floats(channels, 1) : NULL;
+    a[2 * channels] = a[channels] = 1;
+    a[5 * channels - 1 - random_below(channels)] = NAN;
+    twins c = random_twins(3 * channels), da = random_twins(5 * channels);
+
+    kernels->weigh(&task, a, b, bias, c.got);
+    scalar_networks.weigh(&task, a, b, bias, c.expected);
+    expect_same(c);
+    kernels->average(&task, 0.25f, a, c.got);
+    scalar_networks.average(&task, 0.25f, a, c.expected);
+    expect_same(c);
+    kernels->maximum(&task, a, c.got);
+    scalar_networks.maximum(&task, a, c.expected);
+    expect_same(c);
+    kernels->maximum_gradient(&task, a, c.got, b, da.got);
+    scalar_networks.maximum_gradient(&task, a, c.expected, b, da.expected);
+    expect_same(da);
+    kernels->average_gradient(&task, 0.25f, b, da.got);
+    scalar_networks.average_gradient(&task, 0.25f, b, da.expected);
+    expect_same(da);
+    release_arrays();
+}
+
+static void test_pack_rows(const kernel_table *kernels, size_t columns)
+{
+    testing("packing rows of %zu", columns);
+    matrix_layout layout = {2, columns, columns + 3, 1};
+    const float *b = random_floats(2 * columns + 3, 1);
+    twins packed = random_twins(packed_count(kernels, &layout));
+    kernels->networks->pack_rows(packed.got, b, (size_t[]){0, columns + 3}, 2, columns);
+    kernels->pack(packed.expected, b, &layout);
+    expect_same(packed);
+    release_arrays();
+}
+
+static void test_lstm(const network_table *kernels, size_t units)
+{
+    testing("an lstm of %zu units", units);
+    lstm_cell cell = {units, 1, random_below(2) ? INFINITY : 0.75f, {NULL}};
+    const float *weights = random_floats(PEEPHOLE_COUNT * units, 1);
+    for (size_t i = 0; i < PEEPHOLE_COUNT; i++)
+        cell.peepholes[i] = random_below(2) ? weights + i * units : NULL;
+    twins gates = random_twins(4 * units), c = random_twins(units), h = random_twins(units);
+    gates.got[0] = gates.expected[0] = units % 2 ? 1 : NAN;
+    const float *before = copy_floats(c.got, units);
+    kernels->lstm(&cell, gates.got, c.got, h.got);
+    scalar_networks.lstm(&cell, gates.expected, c.expected, h.expected);
+    expect_same(gates);
+    expect_same(c);
+    expect_same(h);
+
+    twins d_gates = random_twins(4 * units), dc = random_twins(units);
+    twins d_peepholes = random_twins(PEEPHOLE_COUNT * units);
+    kernels->lstm_gradient(&cell, gates.got, before, h.got, dc.got, d_gates.got, d_peepholes.got);
+    scalar_networks.lstm_gradient(&cell, gates.got, before, h.got, dc.expected, d_gates.expected,
+                                  d_peepholes.expected);
+    expect_same(d_gates);
+    expect_same(dc);
+    expect_same(d_peepholes);
+    release_arrays();
+}
+
+static void test_gru(const network_table *kernels, size_t units)
+{
+    testing("a gru of %zu units", units);
+    const float *recurrent = random_floats(3 * units, 2);
+    twins gates = random_twins(4 * units), h = random_twins(units);
+    kernels->gru(units, gates.got, recurrent, h.got);
+    scalar_networks.gru(units, gates.expected, recurrent, h.expected);
+    expect_same(gates);
+    expect_same(h);
+
+    twins dh = random_twins(units);
+    twins d_gates = random_twins(3 * units), d_recurrent = random_twins(3 * units);
+    kernels->gru_gradient(units, gates.got, h.got, dh.got, d_gates.got, d_recurrent.got);
+    scalar_networks.gru_gradient(units, gates.got, h.got, dh.expected, d_gates.expected,
+                                 d_recurrent.expected);
+    expect_same(dh);
+    expect_same(d_gates);
+    expect_same(d_recurrent);
+    release_arrays();
+}
+
+void test_networks(const kernel_table *kernels)
+{
+    for (size_t size = 1; size <= 2 * kernels->panel + 1; size++) {
+        test_channels(kernels->networks, size);
+        test_pack_rows(kernels, size);
+        test_lstm(kernels->networks, size);
+        test_gru(kernels->networks, size);
+    }
+}
