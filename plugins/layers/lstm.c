@@ -71,11 +71,16 @@ static const cgr_nest *unroll(cgr_call *call, const cgr_nest *initial, const cgr
                              is_given(lengths) ? cgr_none() : h, state);
 }
 
+static bool is_pair(const cgr_nest *state)
+{
+    return cgr_nest_kind(state) == CGR_KIND_TUPLE && cgr_nest_size(state) == 2 &&
+           is_given(cgr_nest_item(state, 0)) && is_given(cgr_nest_item(state, 1));
+}
+
 static const cgr_nest *apply(cgr_call *call)
 {
     const cgr_nest *initial = call->arguments[1];
-    if (is_given(initial) &&
-        (cgr_nest_kind(initial) != CGR_KIND_TUPLE || cgr_nest_size(initial) != 2))
+    if (is_given(initial) && !is_pair(initial))
         return CGR_REFUSE(call, "initial_c_and_h_states must be a tuple of c and h, but is %s",
                           cgr_nest_label(initial).text);
     return unroll(call, initial, call->arguments[2]);

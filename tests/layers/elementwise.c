@@ -59,3 +59,9 @@ TEST(bad_options_are_refused_at_load)
     assert_refused("[{'type': 'convert-type', 'to_dtype': 'string'}]", NULL, "#/0/to_dtype");
     assert_refused("['multiply']", NULL, "factor");
 }
+
+TEST(exp_and_log_work_on_each_leaf)
+{
+    assert_runs("'exp'", "{'a': [0, 1], 'b': [true, false]}", "{'a': [1, 2.7182818], 'b': [2.7182818, 1]}");
+    assert_runs("'log'", "[1, 0, -1]", "[0, '-Infinity', 'NaN']");
+}
