@@ -62,6 +62,7 @@ TEST(bad_options_are_refused_at_load)
 
 TEST(exp_and_log_work_on_each_leaf)
 {
-    assert_runs("'exp'", "{'a': [0, 1], 'b': [true, false]}", "{'a': [1, 2.7182818], 'b': [2.7182818, 1]}");
+    assert_runs("'exp'", "{'a': [0, 1], 'b': [true, false]}",
+                "{'a': [1, 2.7182818], 'b': [2.7182818, 1]}");
     assert_runs("'log'", "[1, 0, -1]", "[0, '-Infinity', 'NaN']");
 }

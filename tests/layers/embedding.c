@@ -1,18 +1,21 @@
 /* embedding. */
 #include "fixture.h"
 
-#define TABLE "{'type': 'embedding', 'vocab_size': 3, 'embed_dim': 2, 'initializer_spec': [[1, 2], [3, 4], [5, 6]]"
+#define TABLE                                                                                      \
+    "{'type': 'embedding', 'vocab_size': 3, 'embed_dim': 2, 'initializer_spec': [[1, 2], [3, 4], " \
+    "[5, 6]]"
 
 TEST(it_gives_a_row_for_each_id)
 {
     assert_runs(TABLE "}", TENSOR("uint8", "[2]", "[2, 0]"), "[[5, 6], [1, 2]]");
-    assert_runs(TABLE "}", "{'a': " TENSOR("int64", "[1, 2]", "[1, 1]") "}", "{'a': [[[3, 4], [3, 4]]]}");
+    assert_runs(TABLE "}", "{'a': " TENSOR("int64", "[1, 2]", "[1, 1]") "}",
+                "{'a': [[[3, 4], [3, 4]]]}");
 }
 
 TEST(the_result_keeps_its_batch_axis)
 {
-    assert_runs("[" TABLE "}, {'type': 'reshape', 'flatten': true}]", TENSOR("int32", "[2, 2]", "[0, 1, 2, 2]"),
-                "[[1, 2, 3, 4], [5, 6, 5, 6]]");
+    assert_runs("[" TABLE "}, {'type': 'reshape', 'flatten': true}]",
+                TENSOR("int32", "[2, 2]", "[0, 1, 2, 2]"), "[[1, 2, 3, 4], [5, 6, 5, 6]]");
 }
 
 TEST(ids_must_be_integers_in_range)
@@ -24,7 +27,8 @@ TEST(ids_must_be_integers_in_range)
 
 TEST(pad_empty_gives_one_vector_of_zeros)
 {
-    assert_runs(TABLE ", 'pad_empty': true}", TENSOR("int32", "[2, 0]", "[]"), "[[[0, 0]], [[0, 0]]]");
+    assert_runs(TABLE ", 'pad_empty': true}", TENSOR("int32", "[2, 0]", "[]"),
+                "[[[0, 0]], [[0, 0]]]");
     assert_runs(TABLE "}", TENSOR("int32", "[2, 0]", "[]"), TENSOR("float32", "[2, 0, 2]", "[]"));
 }
 

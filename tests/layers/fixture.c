@@ -29,7 +29,8 @@ cgr_session *session_like(const char *spec, const char *input)
 {
     cgr_model *model = load_spec(spec);
     assert_made(model);
-    return session_for(model, cgr_space_read(arena, cgr_model_space(model, NULL), parsed(input), &error));
+    return session_for(model,
+                       cgr_space_read(arena, cgr_model_space(model, NULL), parsed(input), &error));
 }
 
 const cgr_nest *run_on(cgr_session *session, const cgr_nest *input)
@@ -45,7 +46,8 @@ const cgr_nest *randomize_parameters(cgr_model *model, uint64_t seed)
     for (size_t i = 0; i < cgr_nest_size(parameters); i++) {
         const cgr_shape *shape = cgr_tensor_shape(cgr_nest_item(parameters, i));
         memcpy(cgr_tensor_data(cgr_nest_item(parameters, i)),
-               cgr_tensor_data(random_tensor(cgr_random_bits(seed, i), *shape, 0)), cgr_shape_bytes(shape));
+               cgr_tensor_data(random_tensor(cgr_random_bits(seed, i), *shape, 0)),
+               cgr_shape_bytes(shape));
     }
     assert_ok(cgr_model_set_parameters(model, parameters, &error));
     return parameters;
@@ -56,7 +58,8 @@ float train_once(cgr_model *model, const cgr_tensor *input)
     const cgr_shape *shape = cgr_tensor_shape(cgr_session_outputs(session_for(model, input)));
     const cgr_tensor *zeros = cgr_tensor_new(arena, shape, NULL, &error);
     const cgr_nest *optimizer = parsed("{'type': 'gradient-descent', 'learning_rate': 1}");
-    cgr_trainer *trainer = cgr_trainer_new(model, CGR_SIZED(cgr_training, .optimizer = optimizer), &error);
+    cgr_trainer *trainer =
+        cgr_trainer_new(model, CGR_SIZED(cgr_training, .optimizer = optimizer), &error);
     assert_made(trainer);
     cgr_task *task = cgr_trainer_task(trainer, NULL, parsed("'mse'"), &error);
     assert_made(task);
@@ -92,7 +95,8 @@ void assert_trains(const char *spec, const cgr_tensor *input)
     double steepest = 0;
     for (size_t which = 0; which < cgr_nest_size(before); which++) {
         float *values = cgr_tensor_data(cgr_nest_item(before, which));
-        for (size_t i = 0; i < cgr_shape_count(cgr_tensor_shape(cgr_nest_item(before, which))); i++) {
+        for (size_t i = 0; i < cgr_shape_count(cgr_tensor_shape(cgr_nest_item(before, which)));
+             i++) {
             float value = values[i];
             values[i] = value + nudge;
             double above = mean_square(model, session, before, input);
@@ -101,7 +105,8 @@ void assert_trains(const char *spec, const cgr_tensor *input)
             values[i] = value;
             double gradient = value - cgr_tensor_number(cgr_nest_item(after, which), i);
             ck_assert_msg(fabs(gradient - slope) < 5e-4 * (1 + loss) + 5e-3 * fabs(slope),
-                          "%s[%zu] has the gradient %g, but the slope %g", cgr_nest_keys(before)[which], i, gradient, slope);
+                          "%s[%zu] has the gradient %g, but the slope %g",
+                          cgr_nest_keys(before)[which], i, gradient, slope);
             steepest = fmax(steepest, fabs(slope));
         }
     }

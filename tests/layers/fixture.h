@@ -14,7 +14,7 @@
 #define SHAPED(shape, layers) \
     "{'input_space': {'type': 'float', 'shape': " shape "}, 'layers': [" layers "]}"
 
-#define TIME_MAJOR(shape, layers) \
+#define TIME_MAJOR(shape, layers)                                                    \
     "{'input_space': {'type': 'float', 'shape': " shape ", 'add_batch_rank': true, " \
     "'add_time_rank': true, 'time_major': true}, 'layers': [" layers "]}"
 

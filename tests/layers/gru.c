@@ -3,7 +3,8 @@
 
 #include <math.h>
 
-static double gate(const cgr_nest *parameters, const char *kernel, const char *bias, size_t index, double x)
+static double gate(const cgr_nest *parameters, const char *kernel, const char *bias, size_t index,
+                   double x)
 {
     return x * cgr_tensor_number(cgr_nest_get(parameters, kernel), index) +
            cgr_tensor_number(cgr_nest_get(parameters, bias), index);
@@ -35,11 +36,15 @@ PROPERTY(it_follows_the_equations, 4)
 
 TEST(it_follows_a_time_major_space)
 {
-    assert_close(run_spec(TIME_MAJOR("[1]", "{'type': 'gru', 'units': 2, 'return_sequences': false}"), "[[[1], [4]], [[2], [5]], [[3], [6]]]"),
-                 run_spec("[{'type': 'gru', 'units': 2, 'return_sequences': false}]", "[[[1], [2], [3]], [[4], [5], [6]]]"));
+    assert_close(
+        run_spec(TIME_MAJOR("[1]", "{'type': 'gru', 'units': 2, 'return_sequences': false}"),
+                 "[[[1], [4]], [[2], [5]], [[3], [6]]]"),
+        run_spec("[{'type': 'gru', 'units': 2, 'return_sequences': false}]",
+                 "[[[1], [2], [3]], [[4], [5], [6]]]"));
 }
 
 TEST(the_initial_state_must_fit)
 {
-    assert_refused("{'type': 'gru', 'units': 2}", "{'inputs': [[1]], 'initial_state': [[0]]}", "float32[1,2]", "float32[1,1]");
+    assert_refused("{'type': 'gru', 'units': 2}", "{'inputs': [[1]], 'initial_state': [[0]]}",
+                   "float32[1,2]", "float32[1,1]");
 }

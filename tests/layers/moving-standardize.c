@@ -3,11 +3,13 @@
 
 TEST(each_element_has_its_own_statistics)
 {
-    cgr_session *session = session_like("{'type': 'moving-standardize', 'batch_size': 8}", "[[0, 0]]");
+    cgr_session *session =
+        session_like("{'type': 'moving-standardize', 'batch_size': 8}", "[[0, 0]]");
     assert_value(run_session(session, "[[1, 10]]"), "[[0, 0]]");
     assert_value(run_session(session, "[[3, 6]]"), "[[0.707106, -0.707106]]");
     assert_value(run_session(session, "[[8, 8]]"), "[[1.1094, 0]]");
-    assert_value(cgr_session_state(session), "{'': {'count': [3], 'mean': [[4, 8]], 'squares': [[26, 8]]}}");
+    assert_value(cgr_session_state(session),
+                 "{'': {'count': [3], 'mean': [[4, 8]], 'squares': [[26, 8]]}}");
 }
 
 TEST(it_counts_past_the_range_of_float32)
@@ -22,11 +24,13 @@ TEST(it_counts_past_the_range_of_float32)
 
 TEST(nan_stays_nan)
 {
-    assert_runs(SHAPED("[]", "'moving-standardize'"), "[['NaN', 1], [2, 2]]", "[['NaN', 'NaN'], [0, 0]]");
+    assert_runs(SHAPED("[]", "'moving-standardize'"), "[['NaN', 1], [2, 2]]",
+                "[['NaN', 'NaN'], [0, 0]]");
 }
 
 TEST(it_trains)
 {
-    assert_trains("[{'type': 'dense', 'units': 2}, 'moving-standardize', {'type': 'dense', 'units': 1}]",
-                  random_tensor(0, CGR_SHAPE(2, 5, 3), 2));
+    assert_trains(
+        "[{'type': 'dense', 'units': 2}, 'moving-standardize', {'type': 'dense', 'units': 1}]",
+        random_tensor(0, CGR_SHAPE(2, 5, 3), 2));
 }

@@ -3,17 +3,22 @@
 
 TEST(layer_norm_starts_as_plain_standardizing)
 {
-    assert_runs("{'type': 'layer-norm', 'epsilon': 3}", "[[1, 3], [5, 5]]", "[[-0.5, 0.5], [0, 0]]");
+    assert_runs("{'type': 'layer-norm', 'epsilon': 3}", "[[1, 3], [5, 5]]",
+                "[[-0.5, 0.5], [0, 0]]");
     assert_refused("'layer-norm'", "[1, 2]", "float32[2]");
     assert_refused("{'type': 'layer-norm', 'epsilon': -1}", NULL, "epsilon");
 }
 
 TEST(local_response_sums_the_channels_in_reach)
 {
-    assert_runs("{'type': 'local-response-normalization', 'depth_radius': 1, 'bias': 2, 'alpha': 2, 'beta': 1}",
-                "[[[[1, 2, 3]], [[0, 0, 1]]]]", "[[[[0.0833333, 0.0666667, 0.1071429]], [[0, 0, 0.25]]]]");
-    assert_runs("{'type': 'local-response-normalization', 'depth_radius': 2000000000}", "[[2, 2]]", "[[0.6666667, 0.6666667]]");
-    assert_refused("{'type': 'local-response-normalization', 'depth_radius': -1}", NULL, "depth_radius");
+    assert_runs("{'type': 'local-response-normalization', 'depth_radius': 1, 'bias': 2, 'alpha': "
+                "2, 'beta': 1}",
+                "[[[[1, 2, 3]], [[0, 0, 1]]]]",
+                "[[[[0.0833333, 0.0666667, 0.1071429]], [[0, 0, 0.25]]]]");
+    assert_runs("{'type': 'local-response-normalization', 'depth_radius': 2000000000}", "[[2, 2]]",
+                "[[0.6666667, 0.6666667]]");
+    assert_refused("{'type': 'local-response-normalization', 'depth_radius': -1}", NULL,
+                   "depth_radius");
 }
 
 TEST(normalize_works_within_each_sample)

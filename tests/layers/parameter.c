@@ -18,15 +18,18 @@ TEST(it_starts_as_zeros_and_may_be_a_scalar)
 
 TEST(listed_values_must_have_the_shape)
 {
-    assert_refused("{'type': 'parameter', 'shape': [3], 'initializer_spec': [1, 2]}", NULL, "initializer_spec", "float32[2]");
+    assert_refused("{'type': 'parameter', 'shape': [3], 'initializer_spec': [1, 2]}", NULL,
+                   "initializer_spec", "float32[2]");
 }
 
 TEST(it_is_trained_unless_frozen)
 {
     const cgr_tensor *input = random_tensor(0, CGR_SHAPE(3, 1), 1);
     assert_trains(PAIR, input);
-    cgr_model *model = load_spec("[{'type': 'parameter', 'shape': [1], 'initializer_spec': 2, 'trainable': false}, "
-                                 "{'type': 'dense', 'units': 1}]");
+    cgr_model *model = load_spec(
+        "[{'type': 'parameter', 'shape': [1], 'initializer_spec': 2, 'trainable': false}, "
+        "{'type': 'dense', 'units': 1}]");
     train_once(model, input);
-    assert_value(cgr_nest_get(cgr_model_parameters(model, arena, &error), "parameter/value"), "[2]");
+    assert_value(cgr_nest_get(cgr_model_parameters(model, arena, &error), "parameter/value"),
+                 "[2]");
 }

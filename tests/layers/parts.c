@@ -5,7 +5,8 @@ TEST(slice_keeps_part_of_the_last_axis)
 {
     assert_runs("{'type': 'slice', 'stop': 2}", "[[1, 2, 3], [4, 5, 6]]", "[[1, 2], [4, 5]]");
     assert_runs("{'type': 'slice', 'start': 1, 'stop': -1}", "[['a', 'b', 'c']]", "[['b']]");
-    assert_runs("{'type': 'slice', 'start': -1}", TENSOR("uint8", "[1, 2]", "[1, 2]"), TENSOR("uint8", "[1, 1]", "[2]"));
+    assert_runs("{'type': 'slice', 'start': -1}", TENSOR("uint8", "[1, 2]", "[1, 2]"),
+                TENSOR("uint8", "[1, 1]", "[2]"));
 }
 
 TEST(slice_must_lie_inside)
@@ -18,15 +19,18 @@ TEST(slice_must_lie_inside)
 
 TEST(split_gives_consecutive_parts)
 {
-    assert_runs("{'type': 'split', 'sizes': [1, 2]}", "[[1, 2, 3]]", "{'$tuple': [[[1]], [[2, 3]]]}");
-    assert_refused("{'type': 'split', 'sizes': [1, 1]}", "[[1, 2, 3]]", "last axis of 2", "float32[1,3]");
+    assert_runs("{'type': 'split', 'sizes': [1, 2]}", "[[1, 2, 3]]",
+                "{'$tuple': [[[1]], [[2, 3]]]}");
+    assert_refused("{'type': 'split', 'sizes': [1, 1]}", "[[1, 2, 3]]", "last axis of 2",
+                   "float32[1,3]");
     assert_refused("{'type': 'split', 'sizes': []}", NULL, "sizes");
 }
 
 TEST(split_declares_its_parts)
 {
     assert_made(load_spec("[{'type': 'split', 'sizes': [1, 1]}, 'subtract']"));
-    assert_refused("[{'type': 'split', 'sizes': [1, 1, 1]}, 'subtract']", NULL, "takes 2", "returns 3");
+    assert_refused("[{'type': 'split', 'sizes': [1, 1, 1]}, 'subtract']", NULL, "takes 2",
+                   "returns 3");
 }
 
 TEST(reduce_has_four_ops)

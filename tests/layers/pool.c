@@ -6,17 +6,21 @@
 TEST(valid_drops_the_edge)
 {
     assert_runs("{'type': 'maxpool2d', 'pool_size': 2, 'strides': 2}", NEGATIVE, "[[[[-1]]]]");
-    assert_runs("{'type': 'avgpool2d', 'pool_size': [2, 1], 'strides': [1, 2]}", NEGATIVE, "[[[[-2.5], [-4.5]]]]");
+    assert_runs("{'type': 'avgpool2d', 'pool_size': [2, 1], 'strides': [1, 2]}", NEGATIVE,
+                "[[[[-2.5], [-4.5]]]]");
 }
 
 TEST(padding_does_not_count)
 {
-    assert_runs("{'type': 'maxpool2d', 'pool_size': 2, 'strides': 2, 'padding': 'same'}", NEGATIVE, "[[[[-1], [-3]]]]");
-    assert_runs("{'type': 'avgpool2d', 'pool_size': 2, 'strides': 2, 'padding': 'same'}", NEGATIVE, "[[[[-3], [-4.5]]]]");
+    assert_runs("{'type': 'maxpool2d', 'pool_size': 2, 'strides': 2, 'padding': 'same'}", NEGATIVE,
+                "[[[[-1], [-3]]]]");
+    assert_runs("{'type': 'avgpool2d', 'pool_size': 2, 'strides': 2, 'padding': 'same'}", NEGATIVE,
+                "[[[[-3], [-4.5]]]]");
 }
 
 TEST(the_window_must_fit)
 {
-    assert_refused("{'type': 'maxpool2d', 'pool_size': 3, 'strides': 1}", NEGATIVE, "pool_size", "2 x 3");
+    assert_refused("{'type': 'maxpool2d', 'pool_size': 3, 'strides': 1}", NEGATIVE, "pool_size",
+                   "2 x 3");
     assert_refused("{'type': 'avgpool2d', 'pool_size': 1, 'strides': 1}", "[[1]]", "float32[1,1]");
 }

@@ -3,7 +3,8 @@
 
 TEST(logits_give_an_allowed_class_for_each_row)
 {
-    assert_runs("['mask', 'sample']", "{'logits': [[9, 0, 9], [9, 9, 0]], 'mask': [[0, 1, 0], [0, 0, 1]]}",
+    assert_runs("['mask', 'sample']",
+                "{'logits': [[9, 0, 9], [9, 9, 0]], 'mask': [[0, 1, 0], [0, 0, 1]]}",
                 TENSOR("int64", "[2]", "[1, 2]"));
 }
 
@@ -16,8 +17,10 @@ TEST(loc_and_scale_come_by_keyword_or_position)
 TEST(each_element_gets_its_own_normal_draw)
 {
     const cgr_tensor *draws = run_spec(
-        "[{'type': 'parallel', 'branches': {'loc': {'type': 'parameter', 'shape': [], 'initializer_spec': 3}, "
-        "'scale': {'type': 'parameter', 'shape': [4000], 'initializer_spec': 2}}}, 'sample']", "[0]");
+        "[{'type': 'parallel', 'branches': {'loc': {'type': 'parameter', 'shape': [], "
+        "'initializer_spec': 3}, "
+        "'scale': {'type': 'parameter', 'shape': [4000], 'initializer_spec': 2}}}, 'sample']",
+        "[0]");
     assert_made(draws);
     double sum = 0;
     double squares = 0;

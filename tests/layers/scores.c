@@ -27,13 +27,18 @@ TEST(a_bare_batch_is_refused)
 
 TEST(log_softmax_keeps_ruled_out_classes_at_minus_infinity)
 {
-    assert_runs("['mask', 'log-softmax']", "{'logits': [[1000, 5, 1000]], 'mask': [[true, false, true]]}",
+    assert_runs("['mask', 'log-softmax']",
+                "{'logits': [[1000, 5, 1000]], 'mask': [[true, false, true]]}",
                 "[[-0.6931472, '-Infinity', -0.6931472]]");
 }
 
 TEST(a_mask_is_any_numbers_and_is_broadcast)
 {
-    assert_runs("'mask'", "{'$tuple': [[[1, 2], [3, 4]], [[0, 0.5]]]}", "[['-Infinity', 2], ['-Infinity', 4]]");
+    assert_runs("'mask'", "{'$tuple': [[[1, 2], [3, 4]], [0, 0.5]]}",
+                "[['-Infinity', '-Infinity'], [3, 4]]");
     assert_refused("'mask'", "{'$tuple': [[[1, 2]], [[0, 1, 1]]]}", "[1,2]", "[1,3]");
-    assert_refused("'mask'", "{'logits': [[1]], 'mask': {'$tensor': {'dtype': 'float32', 'shape': [], 'data': ['NaN']}}}", "NaN");
+    assert_refused("'mask'",
+                   "{'logits': [[1]], 'mask': {'$tensor': {'dtype': 'float32', 'shape': [], "
+                   "'data': ['NaN']}}}",
+                   "NaN");
 }

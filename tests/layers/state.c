@@ -1,7 +1,11 @@
 /* What holds for every layer whose state the session keeps: each test runs once with each. */
 #include "fixture.h"
 
-enum { LAYERS = 4, ROWS = 3, FEATURES = 2 };
+enum {
+    LAYERS = 4,
+    ROWS = 3,
+    FEATURES = 2
+};
 
 static const char *const layers[LAYERS] = {
     "{'type': 'lstm', 'units': 3, 'stateful': true}",
@@ -25,7 +29,8 @@ static const cgr_tensor *part(const cgr_tensor *whole, size_t axis, size_t start
     const cgr_tensor *result = cgr_tensor_new(arena, &shape, NULL, &error);
     for (size_t i = 0; i < cgr_shape_span(&shape, 0, axis); i++)
         memcpy((float *)cgr_tensor_data(result) + i * count * inner,
-               (const float *)cgr_tensor_data(whole) + (i * size + start) * inner, count * inner * sizeof(float));
+               (const float *)cgr_tensor_data(whole) + (i * size + start) * inner,
+               count * inner * sizeof(float));
     return result;
 }
 
@@ -96,17 +101,21 @@ PROPERTY(state_can_be_read_and_written_back, LAYERS)
 PROPERTY(each_use_of_a_shared_component_has_its_own_state, LAYERS)
 {
     const char *format = "{'components': {'cell': %s}, 'layers': [%s]}";
-    cgr_model *single = load_spec(cgr_format(arena, &error, format, layers[seed], "{'ref': 'cell'}"));
+    cgr_model *single =
+        load_spec(cgr_format(arena, &error, format, layers[seed], "{'ref': 'cell'}"));
     cgr_model *model = load_spec(cgr_format(
-        arena, &error, format, layers[seed], "{'type': 'nest-map', 'layers': {'$tuple': [{'ref': 'cell'}, {'ref': 'cell'}]}}"));
+        arena, &error, format, layers[seed],
+        "{'type': 'nest-map', 'layers': {'$tuple': [{'ref': 'cell'}, {'ref': 'cell'}]}}"));
     cgr_session *alone[] = {after_steps(single, 0), after_steps(single, 0)};
     cgr_session *both = NULL;
     for (size_t turn = 0; turn < 3; turn++) {
-        const cgr_nest *pair = cgr_tuple_new(arena, 2, CGR_LIST(cgr_nest, random_step(turn), random_step(turn + 50)), &error);
+        const cgr_nest *pair = cgr_tuple_new(
+            arena, 2, CGR_LIST(cgr_nest, random_step(turn), random_step(turn + 50)), &error);
         both = both ? both : session_for(model, pair);
         const cgr_nest *results = run_on(both, pair);
         for (size_t side = 0; side < 2; side++)
-            assert_close(cgr_nest_item(results, side), run_on(alone[side], cgr_nest_item(pair, side)));
+            assert_close(cgr_nest_item(results, side),
+                         run_on(alone[side], cgr_nest_item(pair, side)));
     }
     ck_assert_uint_eq(cgr_nest_size(cgr_session_state(both)), 2);
 }
