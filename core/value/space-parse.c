@@ -35,33 +35,12 @@ typedef struct parser {
 /* `space` comes with the outer axes that its containers impose. */
 static cgr_status parse(parser *self, const cgr_nest *json, cgr_space *space);
 
-/* The next byte that counts in a type name, in lower case; NUL at the end. */
-static int next_letter(const char **name)
-{
-    while (**name) {
-        int byte = (unsigned char)*(*name)++;
-        if (byte >= 'A' && byte <= 'Z')
-            return byte - 'A' + 'a';
-        if ((byte >= 'a' && byte <= 'z') || (byte >= '0' && byte <= '9') || byte > 0x7f)
-            return byte;
-    }
-    return '\0';
-}
-
-static bool same_name(const char *a, const char *b)
-{
-    for (int letter = next_letter(&a); letter == next_letter(&b); letter = next_letter(&a))
-        if (letter == '\0')
-            return true;
-    return false;
-}
-
 static const space_type *find_type(const cgr_nest *name, cgr_error *error)
 {
     const char *given = cgr_nest_text(name);
     const char *names[CGR_COUNT(types)];
     for (size_t i = 0; i < CGR_COUNT(types); i++) {
-        if (given && same_name(given, types[i].name))
+        if (given && cgr_same_name(given, types[i].name))
             return &types[i];
         names[i] = types[i].name;
     }

@@ -37,6 +37,9 @@ CGR_API char *cgr_text_finish(cgr_text *text);
 /* Ignores the case of ASCII letters, as file endings do. */
 CGR_API bool cgr_ends_with(const char *text, const char *ending);
 
+/* Ignores case and punctuation, as type names do. */
+CGR_API bool cgr_same_name(const char *a, const char *b);
+
 CGR_END_DECLS
 
 #endif
