@@ -1,6 +1,8 @@
 /* Loads a model and applies the options that change it. */
 #include "model.h"
 
+#include <cgraph/component.h>
+
 #include <string.h>
 
 static void release_model(void *model)
@@ -40,4 +42,17 @@ cgr_status model_trace(cgr_model *model, const cgr_trace *trace, cgr_error *erro
         return error->status;
     cgr_program_release(program);
     return CGR_OK;
+}
+
+void model_complete(const command_context *context, cgr_model *model, const cgr_trace *pattern)
+{
+    const cgr_component *root = cgr_model_component(model, 0);
+    for (const cgr_method *const *method = cgr_component_methods(root); *method; method++) {
+        cgr_trace trace = *pattern;
+        trace.method = (*method)->name;
+        cgr_error error;
+        if (cgr_model_space(model, trace.method) && model_trace(model, &trace, &error))
+            command_report(context, "warning: saving without the parameters of %.80s: %s",
+                           trace.method, error.message);
+    }
 }

@@ -23,4 +23,8 @@ cgr_model *model_open(const command_context *context, const char *path,
 /* Builds a program and drops it, for its errors, its parameters or what its observer sees. */
 cgr_status model_trace(cgr_model *model, const cgr_trace *trace, cgr_error *error);
 
+/* A saved model never makes up a parameter, so this makes those of every method that has a space.
+ * One that its space does not suit only earns a warning: it must not cost the user the file. */
+void model_complete(const command_context *context, cgr_model *model, const cgr_trace *pattern);
+
 #endif

@@ -1,8 +1,6 @@
 /* cgraph-run: runs a model on values, checks it, times it or saves it. */
 #include "run.h"
 
-#include <cgraph/component.h>
-
 static const char *misuse(const void *user, size_t operand_count)
 {
     const run_settings *settings = user;
@@ -26,23 +24,6 @@ static cgr_status build(run_job *job)
     return model_trace(job->model, job->trace, job->context->error);
 }
 
-/* A saved model never makes up a parameter, so those of the other methods are made now. A method
- * that the model's one input space does not suit must not cost the user the file. */
-static void build_other_methods(const run_job *job)
-{
-    const cgr_component *root = cgr_model_component(job->model, 0);
-    const cgr_method *chosen = cgr_component_method(root, job->trace->method);
-    for (const cgr_method *const *method = cgr_component_methods(root); *method; method++) {
-        cgr_trace trace = *job->trace;
-        trace.method = (*method)->name;
-        cgr_error error;
-        if (*method != chosen && cgr_model_space(job->model, trace.method) &&
-            model_trace(job->model, &trace, &error))
-            command_report(job->context, "warning: saving without the parameters of %.80s: %s",
-                           trace.method, error.message);
-    }
-}
-
 static cgr_status save(run_job *job)
 {
     const command_context *context = job->context;
@@ -51,7 +32,7 @@ static cgr_status save(run_job *job)
     bool loaded =
         job->settings->model.weights || cgr_ends_with(context->operands[0], ".safetensors");
     if (!loaded)
-        build_other_methods(job);
+        model_complete(context, job->model, job->trace);
     return cgr_model_save(job->model, job->settings->save, context->error);
 }
 
