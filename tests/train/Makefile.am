@@ -1,0 +1,13 @@
+check_PROGRAMS += tests/check-train
+TESTS += tests/check-train
+tests_check_train_SOURCES = \
+	tests/train/cross-entropy.c \
+	tests/train/lesson.c \
+	tests/train/lesson.h \
+	tests/train/optimizers.c \
+	tests/train/ppo.c \
+	tests/train/regression.c \
+	tests/train/schedule.c
+tests_check_train_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_check_train_CFLAGS = $(TEST_CFLAGS)
+tests_check_train_LDADD = $(TEST_LDADD)

@@ -1,0 +1,152 @@
+/* The optimizers. Each is a recipe for one step of its op; rules.c has the arithmetic. */
+#include "range.h"
+#include "rules.h"
+#include "schedule.h"
+#include "train.h"
+
+typedef struct recipe {
+    const cgr_op *op; /* its inputs name the state, and its attributes the options */
+    range ranges[MOST_SETTINGS];
+    float first_state;        /* what it starts as; a second starts as 0 */
+    const char *state_option; /* says so instead */
+} recipe;
+
+enum {
+    SHARED_ATTRIBUTES = 5
+};
+
+typedef struct optimizer {
+    const cgr_op *op;
+    size_t state_count;
+    float initial[MOST_STATES];
+    double attributes[SHARED_ATTRIBUTES + MOST_SETTINGS];
+} optimizer;
+
+static cgr_status read_setting(const cgr_load *load, const char *name, range allowed,
+                               double *setting)
+{
+    const cgr_nest *node = cgr_nest_get(load->options, name);
+    *setting = cgr_nest_flag(node) ? 1 : cgr_nest_number(node);
+    return cgr_nest_is_number(node) ? check_option(load, name, allowed) : CGR_OK;
+}
+
+static cgr_status create(cgr_load *load)
+{
+    const recipe *how = load->data;
+    schedule rates;
+    double limit = 0;
+    double initial = how->first_state;
+    if (schedule_read(cgr_nest_get(load->options, "learning_rate"), &rates, load->error) ||
+        read_setting(load, "clip_grad_norm", POSITIVE, &limit) ||
+        (how->state_option && read_setting(load, how->state_option, POSITIVE, &initial)))
+        return load->error->status;
+
+    optimizer self = {.op = how->op,
+                      .state_count = how->op->outputs ? how->op->outputs - 1 : 0,
+                      .initial = {(float)initial},
+                      .attributes = {rates.from, rates.to, rates.power, rates.decay_rate, limit}};
+    const char *const *names = how->op->attributes + SHARED_ATTRIBUTES;
+    for (size_t i = 0; i < MOST_SETTINGS && names[i]; i++)
+        if (read_setting(load, names[i], how->ranges[i], &self.attributes[SHARED_ATTRIBUTES + i]))
+            return load->error->status;
+    load->instance = cgr_duplicate(load->arena, &self, 1, sizeof self, load->error);
+    return load->instance ? CGR_OK : load->error->status;
+}
+
+static const cgr_nest *apply(cgr_call *call)
+{
+    const optimizer *self = call->instance;
+    const cgr_tensor *inputs[MOST_STATES + 4] = {call->arguments[0]};
+    size_t count = 1;
+    for (; count <= self->state_count; count++)
+        inputs[count] =
+            cgr_optimizer_state(call, self->op->inputs[count], self->initial[count - 1]);
+    for (size_t i = 1; i < 4; i++)
+        inputs[count++] = call->arguments[i];
+
+    const cgr_nest *results =
+        cgr_emit(call, self->op->name, (cgr_inputs){count, inputs},
+                 (cgr_attributes){CGR_COUNT(self->attributes), self->attributes});
+    if (!results || self->state_count == 0)
+        return results;
+    for (size_t i = 1; i <= self->state_count; i++)
+        if (cgr_state_update(call, inputs[i], cgr_nest_item(results, i)))
+            return NULL;
+    return cgr_nest_item(results, 0);
+}
+
+static const cgr_method apply_method = {.size = sizeof(cgr_method),
+                                        .name = "apply",
+                                        .help = "The weights after one update.",
+                                        .call = apply,
+                                        .parameters =
+                                            CGR_NAMES("weights", "gradient", "step", "progress"),
+                                        .returns = CGR_RETURNS_TENSOR};
+
+#define OPTIMIZER(name, ...)                                                  \
+    CGR_TYPE(name, .aliases = CGR_NAMES(name "-optimizer"), .create = create, \
+             .methods = CGR_METHODS(&apply_method), __VA_ARGS__)
+#define RECIPE(...) (&(const recipe){__VA_ARGS__})
+
+#define LEARNING_RATE                                         \
+    CGR_OPTION("learning_rate", CGR_OPTION_ANY, CGR_REQUIRED, \
+               "A number, or a schedule such as [from, to] or [\"exponential\", from, to].")
+#define CLIP_GRAD_NORM                                      \
+    CGR_OPTION("clip_grad_norm", CGR_OPTION_NUMBER, "null", \
+               "Scales each parameter's gradient down to this L2 norm.")
+#define MOMENTUM \
+    CGR_OPTION("momentum", CGR_OPTION_NUMBER, "0", "The share of the last update that is repeated.")
+
+const cgr_type gradient_descent_type =
+    OPTIMIZER("gradient-descent", .help = "Optimizer: steps against the gradient.",
+              .data = RECIPE(.op = &gradient_descent_op),
+              .options = CGR_OPTIONS(LEARNING_RATE, CLIP_GRAD_NORM));
+
+const cgr_type sgd_type = OPTIMIZER(
+    "sgd", .help = "Optimizer: gradient descent with momentum.",
+    .data = RECIPE(.op = &sgd_op, .ranges = {NOT_NEGATIVE, NOT_NEGATIVE}),
+    .options = CGR_OPTIONS(
+        LEARNING_RATE, MOMENTUM,
+        CGR_OPTION("decay", CGR_OPTION_NUMBER, "0", "Divides the rate by 1 + decay * (step - 1)."),
+        CGR_OPTION("nesterov", CGR_OPTION_FLAG, "false", "Looks one update ahead."),
+        CLIP_GRAD_NORM));
+
+const cgr_type adam_type =
+    OPTIMIZER("adam", .help = "Optimizer: the gradient's moving mean over its root mean square.",
+              .data = RECIPE(.op = &adam_op, .ranges = {FRACTION, FRACTION, POSITIVE}),
+              .options = CGR_OPTIONS(
+                  LEARNING_RATE,
+                  CGR_OPTION("beta_1", CGR_OPTION_NUMBER, "0.9",
+                             "The share of the mean that a step keeps.", .alias = "beta1"),
+                  CGR_OPTION("beta_2", CGR_OPTION_NUMBER, "0.999",
+                             "The share of the mean square that a step keeps.", .alias = "beta2"),
+                  CGR_OPTION("epsilon", CGR_OPTION_NUMBER, "1e-8",
+                             "Added to the root, before the correction for bias."),
+                  CLIP_GRAD_NORM));
+
+const cgr_type adagrad_type =
+    OPTIMIZER("adagrad", .help = "Optimizer: the gradient over the root of the sum of its squares.",
+              .data = RECIPE(.op = &adagrad_op, .state_option = "initial_accumulator_value"),
+              .options = CGR_OPTIONS(LEARNING_RATE,
+                                     CGR_OPTION("initial_accumulator_value", CGR_OPTION_NUMBER,
+                                                "0.1", "What the sum starts as."),
+                                     CLIP_GRAD_NORM));
+
+const cgr_type adadelta_type =
+    OPTIMIZER("adadelta", .help = "Optimizer: scales the gradient to the size of recent updates.",
+              .data = RECIPE(.op = &adadelta_op, .ranges = {FRACTION}),
+              .options = CGR_OPTIONS(LEARNING_RATE,
+                                     CGR_OPTION("rho", CGR_OPTION_NUMBER, "0.95",
+                                                "The share of the mean squares that a step keeps."),
+                                     CLIP_GRAD_NORM));
+
+const cgr_type rms_prop_type = OPTIMIZER(
+    "rms-prop", .help = "Optimizer: the gradient over its moving root mean square.",
+    .data =
+        RECIPE(.op = &rms_prop_op, .ranges = {FRACTION, NOT_NEGATIVE, POSITIVE}, .first_state = 1),
+    .options = CGR_OPTIONS(LEARNING_RATE,
+                           CGR_OPTION("decay", CGR_OPTION_NUMBER, "0.99",
+                                      "The share of the mean square that a step keeps."),
+                           MOMENTUM,
+                           CGR_OPTION("epsilon", CGR_OPTION_NUMBER, "0.1", "Added under the root."),
+                           CLIP_GRAD_NORM));

@@ -1,0 +1,14 @@
+/* What the "train" plugin offers. */
+#ifndef TRAIN_TRAIN_H
+#define TRAIN_TRAIN_H
+
+#include <cgraph/plugin.h>
+
+extern const cgr_type mse_type, huber_type, cross_entropy_type, ppo_loss_type;
+extern const cgr_type gradient_descent_type, sgd_type, adam_type, adagrad_type, adadelta_type,
+    rms_prop_type;
+
+extern const cgr_op mean_error_op, mean_error_gradient_op, surprisal_op, surprisal_gradient_op;
+extern const cgr_op gradient_descent_op, sgd_op, adam_op, adagrad_op, adadelta_op, rms_prop_op;
+
+#endif

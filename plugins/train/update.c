@@ -1,0 +1,112 @@
+/* The optimizers' ops. Each takes the weights, its state, the gradient, the step and the progress,
+ * and gives the new weights and state: schedule, clipping and rule are one step of a program. */
+#include "rules.h"
+#include "schedule.h"
+#include "train.h"
+
+/* The inputs that follow the weights and the state. */
+enum {
+    GRADIENT,
+    STEP,
+    PROGRESS
+};
+
+enum {
+    FROM,
+    TO,
+    POWER,
+    DECAY_RATE,
+    LIMIT,
+    SETTINGS
+};
+
+static cgr_status check_input(const cgr_shape *shape, const cgr_shape *wanted, cgr_error *error)
+{
+    if (cgr_shape_equal(shape, wanted))
+        return CGR_OK;
+    return CGR_FAIL(error, CGR_ERROR_BUILD, "an update needs %s, but got %s",
+                    cgr_shape_label(wanted).text, cgr_shape_label(shape).text);
+}
+
+static cgr_status infer(const cgr_node *node, cgr_error *error)
+{
+    const cgr_shape *const *rest = node->inputs + node->output_count;
+    cgr_shape weights = *node->inputs[0];
+    weights.dtype = CGR_FLOAT32;
+    for (size_t i = 0; i <= node->output_count + GRADIENT; i++)
+        if (check_input(node->inputs[i], &weights, error))
+            return error->status;
+    if (check_input(rest[STEP], &(cgr_shape){.dtype = CGR_INT64}, error))
+        return error->status;
+    return check_input(rest[PROGRESS], &(cgr_shape){.dtype = CGR_FLOAT32}, error);
+}
+
+static cgr_status prepare(cgr_setup *setup)
+{
+    setup->plan = choose_updater(setup->reference);
+    return CGR_OK;
+}
+
+static cgr_status run(const cgr_step *step)
+{
+    const double *numbers = step->attributes;
+    const void *const *rest = step->inputs + step->node->output_count;
+    schedule rates = {numbers[FROM], numbers[TO], numbers[POWER], numbers[DECAY_RATE]};
+    update task = {.rule = *(const rule *)step->node->data,
+                   .settings = numbers + SETTINGS,
+                   .rate = schedule_rate(&rates, *(const float *)rest[PROGRESS]),
+                   .step = (double)*(const int64_t *)rest[STEP],
+                   .limit = numbers[LIMIT],
+                   .count = step->count,
+                   .gradient = rest[GRADIENT]};
+    for (size_t i = 0; i < step->node->output_count; i++) {
+        task.before[i] = step->inputs[i];
+        task.after[i] = step->outputs[i];
+    }
+    ((const updater *)step->plan)->apply(&task);
+    return CGR_OK;
+}
+
+#define UPDATE_OP(name, which, ...)                                                         \
+    CGR_OP(name, .help = "One update by the optimizer " name, .data = &(const rule){which}, \
+           .flags = CGR_OP_UPDATE, .infer = infer, .prepare = prepare, .run = run, __VA_ARGS__)
+
+#define INPUTS(...) CGR_NAMES(__VA_ARGS__, "gradient", "step", "progress")
+#define SHARED_ATTRIBUTES "from", "to", "power", "decay_rate", "clip_grad_norm"
+
+#define TENSOR(dtype, shape, data) \
+    "{\"$tensor\": {\"dtype\": \"" dtype "\", \"shape\": [" shape "], \"data\": [" data "]}}, "
+#define SQUARES TENSOR("float32", "3", "0.5, 0.01, 2")
+#define EXAMPLE(state, settings)                                                                  \
+    CGR_NAMES("{\"inputs\": [[3], " state                                                         \
+              "[3], " TENSOR("int64", "", "4") "[]], "                                            \
+                                               "\"attributes\": [0.1, 0.01, 2, 0.5, 0.7" settings \
+                                               "]}")
+
+const cgr_op gradient_descent_op =
+    UPDATE_OP("gradient_descent", GRADIENT_DESCENT, .inputs = INPUTS("weights"),
+              .attributes = CGR_NAMES(SHARED_ATTRIBUTES), .examples = EXAMPLE("", ""));
+
+const cgr_op sgd_op =
+    UPDATE_OP("sgd", SGD, .inputs = INPUTS("weights", "velocity"), .outputs = 2,
+              .attributes = CGR_NAMES(SHARED_ATTRIBUTES, "momentum", "decay", "nesterov"),
+              .examples = EXAMPLE("[3], ", ", 0.9, 0.1, 1"));
+
+const cgr_op adam_op =
+    UPDATE_OP("adam", ADAM, .inputs = INPUTS("weights", "mean", "square"), .outputs = 3,
+              .attributes = CGR_NAMES(SHARED_ATTRIBUTES, "beta_1", "beta_2", "epsilon"),
+              .examples = EXAMPLE("[3], " SQUARES, ", 0.9, 0.999, 1e-8"));
+
+const cgr_op adagrad_op =
+    UPDATE_OP("adagrad", ADAGRAD, .inputs = INPUTS("weights", "square"), .outputs = 2,
+              .attributes = CGR_NAMES(SHARED_ATTRIBUTES), .examples = EXAMPLE(SQUARES, ""));
+
+const cgr_op adadelta_op =
+    UPDATE_OP("adadelta", ADADELTA, .inputs = INPUTS("weights", "square", "change"), .outputs = 3,
+              .attributes = CGR_NAMES(SHARED_ATTRIBUTES, "rho"),
+              .examples = EXAMPLE(SQUARES SQUARES, ", 0.95"));
+
+const cgr_op rms_prop_op =
+    UPDATE_OP("rms_prop", RMS_PROP, .inputs = INPUTS("weights", "square", "velocity"), .outputs = 3,
+              .attributes = CGR_NAMES(SHARED_ATTRIBUTES, "decay", "momentum", "epsilon"),
+              .examples = EXAMPLE(SQUARES "[3], ", ", 0.99, 0.5, 0.1"));
