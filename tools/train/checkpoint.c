@@ -1,0 +1,83 @@
+/* The notes of a checkpoint are "loss", the latest, and "positions": for each task, its pass and
+ * the batches of it that were used. */
+#include "checkpoint.h"
+
+#include <cgraph/file.h>
+
+static cgr_shape positions_shape(const job *self)
+{
+    return (cgr_shape){.dtype = CGR_INT64, .rank = 2, .dims = {self->task_count, 2}};
+}
+
+static bool writes(const job *self)
+{
+    return self->settings->save && self->settings->team->rank == 0;
+}
+
+static const cgr_nest *make_notes(const job *self, cgr_arena *arena, cgr_error *error)
+{
+    cgr_shape shape = positions_shape(self);
+    const cgr_tensor *positions = cgr_tensor_new(arena, &shape, NULL, error);
+    const cgr_tensor *loss = cgr_tensor_new(arena, &(cgr_shape){0}, &self->loss, error);
+    position *rows = cgr_tensor_data(positions);
+    for (size_t i = 0; rows && i < self->task_count; i++)
+        rows[i] = self->tasks[i].used;
+    return cgr_dict_new(arena, 2, CGR_NAMES("loss", "positions"),
+                        CGR_LIST(cgr_nest, loss, positions), error);
+}
+
+cgr_status checkpoint_save(const job *self, cgr_error *error)
+{
+    if (!writes(self))
+        return CGR_OK;
+    cgr_arena *scratch = cgr_arena_new(cgr_arena_config(self->context->arena), error);
+    const cgr_nest *notes = scratch ? make_notes(self, scratch, error) : NULL;
+    cgr_status status =
+        notes ? cgr_trainer_save(self->trainer, self->settings->save, notes, error) : error->status;
+    cgr_arena_release(scratch);
+    return status;
+}
+
+static cgr_status give_up(FILE *file, void *opened, cgr_error *error)
+{
+    (void)file;
+    *(bool *)opened = true;
+    return CGR_FAIL(error, CGR_ERROR_FILE, "only a probe");
+}
+
+cgr_status checkpoint_probe(const job *self, cgr_error *error)
+{
+    if (!writes(self))
+        return CGR_OK;
+    bool opened = false;
+    cgr_status status = cgr_file_replace(self->settings->save, give_up, &opened, error);
+    return opened ? CGR_OK : status;
+}
+
+cgr_status checkpoint_resume(job *self, cgr_error *error)
+{
+    const char *path = self->settings->resume;
+    if (!path)
+        return CGR_OK;
+    const cgr_nest *notes = cgr_trainer_resume(self->trainer, path, error);
+    if (!notes)
+        return error->status;
+    const cgr_tensor *positions = cgr_nest_get(notes, "positions");
+    const cgr_tensor *loss = cgr_nest_get(notes, "loss");
+    cgr_shape shape = positions_shape(self);
+    if (!positions || !cgr_shape_equal(cgr_tensor_shape(positions), &shape))
+        return CGR_FAIL(error, CGR_ERROR_FORMAT,
+                        "%.500s: not the checkpoint of a job with %zu task%s. To start from its "
+                        "parameters, give it to --weights",
+                        path, self->task_count, self->task_count == 1 ? "" : "s");
+    if (loss && cgr_shape_equal(cgr_tensor_shape(loss), &(cgr_shape){0}))
+        self->loss = *(const float *)cgr_tensor_data(loss);
+
+    const position *rows = cgr_tensor_data(positions);
+    for (size_t i = 0; i < self->task_count; i++) {
+        self->tasks[i].used = rows[i];
+        if (feed_seek(self->tasks[i].data, rows[i], error))
+            return error->status;
+    }
+    return CGR_OK;
+}

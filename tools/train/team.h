@@ -1,0 +1,26 @@
+/* The processes that train as one: those that mpirun started, or else this one alone. */
+#ifndef TOOLS_TEAM_H
+#define TOOLS_TEAM_H
+
+#include <cgraph/cgr.h>
+
+/* What Open MPI's mpirun sets in each process that it starts. */
+#define TEAM_VARIABLE "OMPI_COMM_WORLD_SIZE"
+
+typedef struct team {
+    size_t rank, ranks;
+    cgr_status (*sum)(void *team, float *values, size_t count, cgr_error *error);
+
+    /* A process sets the first before a step. After it, all read the same second. */
+    bool wants_stop, agreed_stop;
+
+    float *buffer; /* a sum's values and one more */
+    size_t capacity;
+} team;
+
+cgr_status team_join(team *self, cgr_error *error);
+
+/* With a status other than 0 it ends the others too, who would wait for this one for ever. */
+void team_leave(team *self, int exit_status);
+
+#endif
