@@ -8,3 +8,5 @@ EXTRA_DIST += \
 	specs/two-heads.json specs/two-heads.input.json specs/two-heads.expected.json \
 	specs/two-heads.value.input.json specs/two-heads.value.expected.json \
 	specs/xor.json specs/xor.input.json specs/xor.expected.json
+
+include specs/train/Makefile.am

@@ -12,3 +12,7 @@ plugins_example_blocks_la_LIBADD = $(CORE)
 check_PROGRAMS += plugins/example/host
 plugins_example_host_SOURCES = plugins/example/host.c
 plugins_example_host_LDADD = $(CORE)
+
+check_PROGRAMS += plugins/example/cartpole
+plugins_example_cartpole_SOURCES = plugins/example/cartpole.c
+plugins_example_cartpole_LDADD = $(CORE) -lm

@@ -14,8 +14,21 @@ static cgr_status run(const cgr_step *step)
     return CGR_OK;
 }
 
+/* For training: emits the steps that turn the gradient of y into that of x, 3 * scale * x * x. */
+static cgr_status gradient(cgr_call *call, const cgr_backward *backward)
+{
+    const cgr_tensor *x = backward->inputs[0];
+    const cgr_tensor *factor = cgr_scalar(call, 3 * (float)backward->node->attributes[0]);
+    const cgr_tensor *slope =
+        cgr_binary(call, "multiply", cgr_binary(call, "multiply", x, x), factor);
+    backward->input_gradients[0] =
+        cgr_binary(call, "multiply", slope, backward->output_gradients[0]);
+    return CGR_OK;
+}
+
 static const cgr_op cube_op =
-    CGR_OP("cube", .inputs = CGR_NAMES("x"), .attributes = CGR_NAMES("scale"), .run = run);
+    CGR_OP("cube", .inputs = CGR_NAMES("x"), .attributes = CGR_NAMES("scale"), .run = run,
+           .gradient = gradient);
 
 /* Runs once, while the program is built, on a tensor that is only a shape. */
 static const cgr_nest *apply(cgr_call *call)
