@@ -38,7 +38,22 @@ tools_cgraph_inspect_SOURCES = \
 	tools/inspect/schema.c \
 	tools/inspect/survey.c \
 	tools/inspect/survey.h \
-	tools/inspect/table.c
+	tools/inspect/table.c \
+	tools/inspect/verify/allocations.c \
+	tools/inspect/verify/allocations.h \
+	tools/inspect/verify/backward.c \
+	tools/inspect/verify/backward.h \
+	tools/inspect/verify/example.c \
+	tools/inspect/verify/forward.c \
+	tools/inspect/verify/gradient.c \
+	tools/inspect/verify/slope.c \
+	tools/inspect/verify/slope.h \
+	tools/inspect/verify/spy.c \
+	tools/inspect/verify/spy.h \
+	tools/inspect/verify/trial.c \
+	tools/inspect/verify/trial.h \
+	tools/inspect/verify/verify.c \
+	tools/inspect/verify/verify.h
 tools_cgraph_inspect_CPPFLAGS = $(TOOL_CPPFLAGS)
 tools_cgraph_inspect_LDFLAGS = $(TOOL_LINK)
 tools_cgraph_inspect_LDADD = $(TOOL_LDADD)

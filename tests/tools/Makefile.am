@@ -3,7 +3,8 @@ TOOL_TESTS = \
 	tests/tools/install.sh \
 	tests/tools/run.sh \
 	tests/tools/state.sh \
-	tests/tools/usage.sh
+	tests/tools/usage.sh \
+	tests/tools/verify.sh
 
 TESTS += $(TOOL_TESTS)
 EXTRA_DIST += $(TOOL_TESTS) tests/tools/lib.sh
@@ -12,6 +13,11 @@ check_LTLIBRARIES += tests/tools/total.la
 tests_tools_total_la_SOURCES = tests/tools/total.c
 tests_tools_total_la_LDFLAGS = $(PLUGIN_LINK) -rpath '$(plugindir)'
 tests_tools_total_la_LIBADD = $(CORE)
+
+check_LTLIBRARIES += tests/tools/faults.la
+tests_tools_faults_la_SOURCES = tests/tools/faults.c
+tests_tools_faults_la_LDFLAGS = $(PLUGIN_LINK) -rpath '$(plugindir)'
+tests_tools_faults_la_LIBADD = $(CORE) -lm
 
 # One install, made before any test starts: installing relinks the plugins that tests are loading.
 check_DATA = tests/stage/paths

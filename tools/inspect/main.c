@@ -1,6 +1,7 @@
 /* cgraph-inspect: describes plugins, a type or a model. */
 #include "catalog.h"
 #include "survey.h"
+#include "verify/verify.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -8,6 +9,7 @@
 typedef struct inspect_settings {
     model_settings model;
     bool dot, schema, markdown;
+    const char *verify;
 } inspect_settings;
 
 static bool needs_model(const inspect_settings *settings)
@@ -21,10 +23,10 @@ static const char *misuse(const void *user, size_t operand_count)
     const inspect_settings *settings = user;
     if (operand_count > 1)
         return "give one TYPE or MODEL at most";
-    if (settings->dot + settings->schema + settings->markdown > 1)
-        return "give only one of --dot, --schema and --markdown";
-    if (operand_count && (settings->schema || settings->markdown))
-        return "--schema and --markdown take no TYPE or MODEL";
+    if (settings->dot + settings->schema + settings->markdown + (settings->verify != NULL) > 1)
+        return "give only one of --dot, --schema, --markdown and --verify";
+    if (operand_count && (settings->schema || settings->markdown || settings->verify))
+        return "--schema, --markdown and --verify take no TYPE or MODEL";
     if (!operand_count && needs_model(settings))
         return "--dot, --method, --input-space and --weights need a MODEL";
     return NULL;
@@ -61,6 +63,8 @@ static cgr_status run(const void *user, const command_context *context)
     const inspect_settings *settings = user;
     if (context->operand_count)
         return show_operand(settings, context);
+    if (settings->verify)
+        return verify_plugin(context, settings->verify);
     if (settings->schema)
         return catalog_print_schema(context);
     if (settings->markdown)
@@ -78,6 +82,8 @@ int main(int argc, char **argv)
         MODEL_OPTIONS(settings.model),
         {"schema", NULL, "print a JSON Schema for specs", .flag = &settings.schema},
         {"markdown", NULL, "print the reference of all types", .flag = &settings.markdown},
+        {"verify", "PLUGIN", "check the ops of a plugin, given by file or name",
+         .text = &settings.verify},
     };
     const command self = {
         .name = "cgraph-inspect",
