@@ -1,3 +1,5 @@
+EXTRA_DIST += plugins/data/example.proto
+
 if WITH_DATA
 plugin_LTLIBRARIES += plugins/data.la
 
@@ -7,7 +9,14 @@ plugins_data_la_SOURCES = \
 	plugins/data/columns.c \
 	plugins/data/columns.h \
 	plugins/data/data.h \
+	plugins/data/episode-spec.c \
+	plugins/data/episode.c \
+	plugins/data/episode.h \
+	plugins/data/example.c \
+	plugins/data/example.h \
 	plugins/data/header.c \
+	plugins/data/input.c \
+	plugins/data/input.h \
 	plugins/data/json-lines.c \
 	plugins/data/plugin.c \
 	plugins/data/rows.c \
@@ -15,8 +24,24 @@ plugins_data_la_SOURCES = \
 	plugins/data/sheet.c \
 	plugins/data/sheet.h \
 	plugins/data/table.c \
-	plugins/data/tensors.c
-plugins_data_la_CPPFLAGS = $(AM_CPPFLAGS) $(DATA_CFLAGS)
+	plugins/data/tensors.c \
+	plugins/data/tfrecord.c \
+	plugins/data/tfrecord.h \
+	plugins/data/trajectories.c
+plugins_data_la_CPPFLAGS = $(AM_CPPFLAGS) $(DATA_CFLAGS) $(PROTOBUF_C_CFLAGS)
 plugins_data_la_LDFLAGS = $(PLUGIN_LINK)
-plugins_data_la_LIBADD = $(CORE) $(DATA_LIBS) -lm
+plugins_data_la_LIBADD = plugins/data/libexample.la $(CORE) $(DATA_LIBS) $(PROTOBUF_C_LIBS) -lm
+
+# Generated code is not held to our warnings.
+EXAMPLE_GENERATED = plugins/data/example.pb-c.c plugins/data/example.pb-c.h
+noinst_LTLIBRARIES += plugins/data/libexample.la
+nodist_plugins_data_libexample_la_SOURCES = $(EXAMPLE_GENERATED)
+plugins_data_libexample_la_CFLAGS = -fvisibility=hidden $(PROTOBUF_C_CFLAGS)
+BUILT_SOURCES += plugins/data/example.pb-c.h
+CLEANFILES += $(EXAMPLE_GENERATED)
+
+plugins/data/example.pb-c.h: plugins/data/example.proto
+	$(AM_V_GEN)$(PROTOC_C) --proto_path='$(srcdir)' --c_out=. '$(srcdir)/plugins/data/example.proto'
+plugins/data/example.pb-c.c: plugins/data/example.pb-c.h
+	@:
 endif

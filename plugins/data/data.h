@@ -7,5 +7,6 @@
 extern const cgr_source_type json_lines_source;
 extern const cgr_source_type table_source;
 extern const cgr_source_type tensors_source;
+extern const cgr_source_type trajectories_source;
 
 #endif
