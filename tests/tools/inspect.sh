@@ -34,6 +34,16 @@ a_type_shows_options_and_methods() {
     has stderr '"dense"'
 }
 
+a_source_shows_its_options() {
+    run 0 cgraph-inspect
+    grep -q '^data:' stdout || skip 'the data plugin is left out'
+    has stdout 'source table '
+    run 0 cgraph-inspect JSON_lines
+    has stdout 'source json-lines: ' space batch_size
+    run 0 cgraph-inspect --markdown
+    has stdout '### Source table' delimiter
+}
+
 a_model_shows_shapes_and_parameters() {
     write_model
     run 0 cgraph-inspect model.json
@@ -101,6 +111,7 @@ the_reference_has_a_section_for_each_type() {
 
 check plugins_and_types_are_listed
 check a_type_shows_options_and_methods
+check a_source_shows_its_options
 check a_model_shows_shapes_and_parameters
 check without_a_space_only_loaded_parameters_count
 check the_picture_follows_the_data

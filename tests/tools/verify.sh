@@ -17,6 +17,14 @@ check walks_the_standard_ops
 for plugin in $plugins; do
     check passes "$plugin"
 done
+
+# Only the outputs past those that ops.h promises may pass no gradient.
+recurrent_state_passes_its_gradient() {
+    run 0 cgraph-inspect --verify ops
+    grep -q '^lstm .*elements; none from output 3' stdout
+    grep -q '^gru .*elements; none from output 2' stdout
+}
+check recurrent_state_passes_its_gradient
 check passes "$BUILD_DIR/plugins/example/.libs/cube.so"
 
 cgraph-inspect --verify "$faults" >"$scratch/faults" 2>/dev/null

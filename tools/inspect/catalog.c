@@ -1,4 +1,4 @@
-/* Plugins and types, as text for a terminal and as Markdown for the manual. */
+/* Plugins, types and sources, as text for a terminal and as Markdown for the manual. */
 #include "catalog.h"
 
 #include <string.h>
@@ -62,17 +62,26 @@ bool catalog_is_visible(const cgr_registry *registry, const cgr_type *type)
     return cgr_registry_type(registry, type->name, &ignored) == type;
 }
 
+static bool is_visible_source(const cgr_registry *registry, const cgr_source_type *source)
+{
+    cgr_error ignored;
+    return cgr_registry_source(registry, source->name, &ignored) == source;
+}
+
 void catalog_print_plugins(const cgr_registry *registry)
 {
     const cgr_plugin *plugin;
     for (size_t i = 0; (plugin = cgr_registry_plugin(registry, i)); i++) {
         printf("%s%s: %s\n", i ? "\n" : "", plugin->name, or_empty(plugin->help));
         for (const cgr_type *const *type = plugin->types; type && *type; type++)
-            printf("  %-22s %s\n", (*type)->name,
+            printf("  %-24s %s\n", (*type)->name,
                    catalog_is_visible(registry, *type) ? or_empty((*type)->help)
                                                        : "(hidden by an earlier type)");
+        for (const cgr_source_type *const *source = plugin->sources; *source; source++)
+            printf("  source %-17s %s\n", (*source)->name,
+                   is_visible_source(registry, *source) ? or_empty((*source)->help) : "(hidden by an earlier source)");
         for (const cgr_op *const *op = plugin->ops; op && *op; op++)
-            printf("  op %-19s %s\n", (*op)->name, or_empty((*op)->help));
+            printf("  op %-21s %s\n", (*op)->name, or_empty((*op)->help));
     }
 }
 
@@ -87,6 +96,20 @@ static void print_option(const cgr_option *option)
            or_empty(option->fallback), or_empty(option->help));
 }
 
+static void print_options(const cgr_option *const *options)
+{
+    if (options && *options)
+        puts("\nOptions:");
+    for (; options && *options; options++)
+        print_option(*options);
+}
+
+void catalog_print_source(const cgr_source_type *source)
+{
+    printf("source %s: %s\n", source->name, or_empty(source->help));
+    print_options(source->options);
+}
+
 void catalog_print_type(const cgr_type *type)
 {
     printf("%s: %s\n", type->name, or_empty(type->help));
@@ -95,10 +118,7 @@ void catalog_print_type(const cgr_type *type)
         print_names(type->aliases, "");
         putchar('\n');
     }
-    if (type->options && *type->options)
-        puts("\nOptions:");
-    for (const cgr_option *const *option = type->options; option && *option; option++)
-        print_option(*option);
+    print_options(type->options);
 
     puts("\nMethods:");
     if (!type->methods || !*type->methods)
@@ -137,6 +157,14 @@ static void print_option_row(const cgr_option *option)
     puts(" |");
 }
 
+static void print_option_table(const cgr_option *const *options)
+{
+    if (options && *options)
+        puts("\n| Option | Takes | Default | Meaning |\n|---|---|---|---|");
+    for (; options && *options; options++)
+        print_option_row(*options);
+}
+
 static void print_type_section(const cgr_type *type)
 {
     printf("\n### %s\n\n", type->name);
@@ -155,10 +183,15 @@ static void print_type_section(const cgr_type *type)
         print_prose((*method)->help);
         putchar('\n');
     }
-    if (type->options && *type->options)
-        puts("\n| Option | Takes | Default | Meaning |\n|---|---|---|---|");
-    for (const cgr_option *const *option = type->options; option && *option; option++)
-        print_option_row(*option);
+    print_option_table(type->options);
+}
+
+static void print_source_section(const cgr_source_type *source)
+{
+    printf("\n### Source %s\n\n", source->name);
+    print_prose(source->help);
+    putchar('\n');
+    print_option_table(source->options);
 }
 
 static void print_plugin_section(const cgr_registry *registry, const cgr_plugin *plugin)
@@ -169,15 +202,19 @@ static void print_plugin_section(const cgr_registry *registry, const cgr_plugin 
     for (const cgr_type *const *type = plugin->types; *type; type++)
         if (catalog_is_visible(registry, *type))
             print_type_section(*type);
+    for (const cgr_source_type *const *source = plugin->sources; *source; source++)
+        if (is_visible_source(registry, *source))
+            print_source_section(*source);
 }
 
 void catalog_print_markdown(const cgr_registry *registry)
 {
     puts("# Components\n\n"
-         "`cgraph-inspect --markdown` writes this page from the plugins' declarations.\n"
+         "`cgraph-inspect --markdown` writes this page from the plugins' declarations;\n"
+         "`make update-docs` refreshes it. [specs.md](specs.md) has the rules that all types share.\n"
          "In a signature, `nest` is any value, taken whole, and `?` marks an optional parameter.");
     const cgr_plugin *plugin;
     for (size_t i = 0; (plugin = cgr_registry_plugin(registry, i)); i++)
-        if (plugin->types && *plugin->types)
+        if (*plugin->types || *plugin->sources)
             print_plugin_section(registry, plugin);
 }

@@ -11,6 +11,7 @@ bool catalog_is_visible(const cgr_registry *registry, const cgr_type *type);
 
 void catalog_print_plugins(const cgr_registry *registry);
 void catalog_print_type(const cgr_type *type);
+void catalog_print_source(const cgr_source_type *source);
 void catalog_print_markdown(const cgr_registry *registry);
 cgr_status catalog_print_schema(const command_context *context);
 

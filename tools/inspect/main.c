@@ -51,10 +51,15 @@ static cgr_status show_operand(const inspect_settings *settings, const command_c
     const char *word = context->operands[0];
     if (needs_model(settings) || strpbrk(word, "./"))
         return show_model(settings, context);
+    cgr_error of_source;
     const cgr_type *type = cgr_registry_type(context->registry, word, context->error);
-    if (!type)
+    const cgr_source_type *source = cgr_registry_source(context->registry, word, &of_source);
+    if (!type && !source)
         return access(word, F_OK) == 0 ? show_model(settings, context) : context->error->status;
-    catalog_print_type(type);
+    if (type)
+        catalog_print_type(type);
+    if (source)
+        catalog_print_source(source);
     return CGR_OK;
 }
 
@@ -81,7 +86,7 @@ int main(int argc, char **argv)
         {"dot", NULL, "draw MODEL for Graphviz: ... | dot -Tsvg", .flag = &settings.dot},
         MODEL_OPTIONS(settings.model),
         {"schema", NULL, "print a JSON Schema for specs", .flag = &settings.schema},
-        {"markdown", NULL, "print the reference of all types", .flag = &settings.markdown},
+        {"markdown", NULL, "print the reference of all types and sources", .flag = &settings.markdown},
         {"verify", "PLUGIN", "check the ops of a plugin, given by file or name",
          .text = &settings.verify},
     };
@@ -89,7 +94,8 @@ int main(int argc, char **argv)
         .name = "cgraph-inspect",
         .operands = "[TYPE | MODEL]",
         .summary =
-            "Lists the plugins and their types. With a TYPE, shows its options and methods.\n"
+            "Lists the plugins with their types, sources and ops. With the TYPE of a\n"
+"component or a source, shows its options and methods.\n"
             "With a MODEL, shows each component's path, type, shapes and parameter count,\n"
             "its children's included. In a shape, B is the batch axis and T the time axis.",
         .option_count = CGR_COUNT(options),
