@@ -50,6 +50,7 @@ plugins_ops_libkernels_la_SOURCES = \
 	plugins/ops/kernels/kernels.h \
 	plugins/ops/kernels/lanes.h \
 	plugins/ops/kernels/layout.h \
+	plugins/ops/kernels/narrow.h \
 	plugins/ops/kernels/product.h \
 	plugins/ops/kernels/rows.h \
 	plugins/ops/kernels/scalar-elements.h \

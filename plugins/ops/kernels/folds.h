@@ -60,11 +60,18 @@ typedef struct strip {
 
 INLINE floats fold_block(fold kind, strip in, size_t first, size_t end, floats centre)
 {
-    floats result = fold_start(kind);
-    for (size_t i = first; i < end; i++)
-        result = fold_pair(kind, result,
-                           fold_term(kind, load_part(in.x + i * in.stride, in.lanes), centre));
-    return result;
+    floats even = fold_start(kind), odd = even;
+    const float *x = in.x + first * in.stride;
+    size_t i = 0, count = end - first;
+    for (; in.lanes >= LANES && i + 2 <= count; i += 2) {
+        even = fold_pair(kind, even, fold_term(kind, load(x + i * in.stride), centre));
+        odd = fold_pair(kind, odd, fold_term(kind, load(x + (i + 1) * in.stride), centre));
+    }
+    even = fold_pair(kind, even, odd);
+    for (; i < count; i++)
+        even =
+            fold_pair(kind, even, fold_term(kind, load_part(x + i * in.stride, in.lanes), centre));
+    return even;
 }
 
 INLINE floats fold_strip(fold kind, strip in, floats centre)

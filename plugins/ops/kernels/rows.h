@@ -3,6 +3,7 @@
 #define OPS_KERNELS_ROWS_H
 
 #include "folds.h"
+#include "narrow.h"
 
 /* The lanes past the end hold -infinity, which softmax gives no weight. */
 INLINE floats load_logits(const float *from, size_t count)
@@ -17,7 +18,9 @@ INLINE floats load_logits(const float *from, size_t count)
 static void softmax(float *y, const float *x, size_t rows, size_t columns)
 {
     size_t last = (columns - 1) / LANES * LANES;
-    for (size_t row = 0; row < rows; row++, x += columns, y += columns) {
+    size_t row = narrow_softmax(y, x, rows, columns, false);
+    x += row * columns, y += row * columns;
+    for (; row < rows; row++, x += columns, y += columns) {
         floats peak = fold_row(FOLD_MAX, x, columns, splat(0));
         floats tail = decay(load_logits(x + last, columns - last) - peak);
         for (size_t i = 0; i < last; i += LANES)
@@ -32,7 +35,9 @@ static void softmax(float *y, const float *x, size_t rows, size_t columns)
 
 static void log_softmax(float *y, const float *x, size_t rows, size_t columns)
 {
-    for (size_t row = 0; row < rows; row++, x += columns, y += columns) {
+    size_t row = narrow_softmax(y, x, rows, columns, true);
+    x += row * columns, y += row * columns;
+    for (; row < rows; row++, x += columns, y += columns) {
         floats peak = fold_row(FOLD_MAX, x, columns, splat(0));
         floats rest = logarithm(fold_row(FOLD_WEIGHTS, x, columns, peak));
         for (size_t i = 0; i < columns; i += LANES)
@@ -43,7 +48,9 @@ static void log_softmax(float *y, const float *x, size_t rows, size_t columns)
 static void softmax_gradient(float *dx, const float *dy, const float *y, size_t rows,
                              size_t columns)
 {
-    for (size_t row = 0; row < rows; row++, dx += columns, dy += columns, y += columns) {
+    size_t row = narrow_softmax_gradient(dx, dy, y, rows, columns, false);
+    dx += row * columns, dy += row * columns, y += row * columns;
+    for (; row < rows; row++, dx += columns, dy += columns, y += columns) {
         floats expected = {0};
         for (size_t i = 0; i < columns; i += LANES)
             expected += load_part(dy + i, columns - i) * load_part(y + i, columns - i);
@@ -58,7 +65,9 @@ static void softmax_gradient(float *dx, const float *dy, const float *y, size_t 
 static void log_softmax_gradient(float *dx, const float *dy, const float *y, size_t rows,
                                  size_t columns)
 {
-    for (size_t row = 0; row < rows; row++, dx += columns, dy += columns, y += columns) {
+    size_t row = narrow_softmax_gradient(dx, dy, y, rows, columns, true);
+    dx += row * columns, dy += row * columns, y += row * columns;
+    for (; row < rows; row++, dx += columns, dy += columns, y += columns) {
         floats total = fold_row(FOLD_SUM, dy, columns, splat(0));
         for (size_t i = 0; i < columns; i += LANES) {
             size_t left = columns - i;

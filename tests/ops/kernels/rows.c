@@ -8,6 +8,11 @@
 /* Sums whose terms cancel are less exact. */
 #define SUM_TOLERANCE 1e-5
 
+/* Two blocks of the widest vectors, and a remainder. */
+enum {
+    MANY_ROWS = 35
+};
+
 static void test_reduce(const kernel_table *kernels, size_t kind, size_t length, size_t width)
 {
     testing("reduction %zu of %zu by %zu", kind, length, width);
@@ -35,11 +40,12 @@ static void test_long_sum(const kernel_table *kernels, size_t width)
     release_arrays();
 }
 
-/* The rows are plain, large, masked, wholly masked, and spoilt by a NaN. */
-static void test_softmax(row_kernel *kernel, row_kernel *twin, float masked, size_t columns)
+/* The first five rows are plain, large, masked, wholly masked, and spoilt by a NaN. */
+static void test_softmax(row_kernel *kernel, row_kernel *twin, float masked, size_t rows,
+                         size_t columns)
 {
     testing("softmax of %zu columns", columns);
-    size_t rows = 5, count = rows * columns;
+    size_t count = rows * columns;
     float *x = random_floats(count, 6), *expected = random_floats(count, 1);
     for (size_t i = 0; i < columns; i++) {
         x[columns + i] = x[columns + i] * 30 - 1000;
@@ -62,7 +68,7 @@ static void test_softmax_gradient(row_gradient_kernel *kernel, row_gradient_kern
                                   row_kernel *forward, size_t columns)
 {
     testing("gradient of softmax of %zu columns", columns);
-    size_t rows = 3, count = rows * columns;
+    size_t rows = MANY_ROWS, count = rows * columns;
     float *y = random_floats(count, 4), *got = random_floats(count, 1),
           *expected = random_floats(count, 1);
     forward(y, y, rows, columns);
@@ -94,8 +100,10 @@ static void test_normalize(const kernel_table *kernels, size_t columns, bool sca
 static void test_columns(const kernel_table *kernels, size_t columns)
 {
     const kernel_table *twins = &scalar_kernels;
-    test_softmax(kernels->softmax, twins->softmax, 0, columns);
-    test_softmax(kernels->log_softmax, twins->log_softmax, -INFINITY, columns);
+    for (size_t rows = 5; rows <= MANY_ROWS; rows += MANY_ROWS - 5) {
+        test_softmax(kernels->softmax, twins->softmax, 0, rows, columns);
+        test_softmax(kernels->log_softmax, twins->log_softmax, -INFINITY, rows, columns);
+    }
     test_softmax_gradient(kernels->softmax_gradient, twins->softmax_gradient, twins->softmax,
                           columns);
     test_softmax_gradient(kernels->log_softmax_gradient, twins->log_softmax_gradient,
