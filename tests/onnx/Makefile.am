@@ -1,0 +1,15 @@
+if WITH_ONNX
+check_LTLIBRARIES += tests/libonnx.la
+tests_libonnx_la_SOURCES = tests/onnx/build.c tests/onnx/build.h
+nodist_tests_libonnx_la_SOURCES = $(ONNX_MESSAGES)
+tests_libonnx_la_CPPFLAGS = $(TEST_CPPFLAGS) $(ONNX_CPPFLAGS)
+tests_libonnx_la_CFLAGS = $(TEST_CFLAGS)
+tests_libonnx_la_LIBADD = $(PROTOBUF_C_LIBS)
+
+check_PROGRAMS += tests/check-onnx-conformance
+TESTS += tests/check-onnx-conformance
+tests_check_onnx_conformance_SOURCES = tests/onnx/conformance.c
+tests_check_onnx_conformance_CPPFLAGS = $(tests_libonnx_la_CPPFLAGS)
+tests_check_onnx_conformance_CFLAGS = $(TEST_CFLAGS)
+tests_check_onnx_conformance_LDADD = tests/libonnx.la $(TEST_LDADD)
+endif

@@ -1,0 +1,251 @@
+#include "build.h"
+
+#include <cgraph/map.h>
+#include <cgraph/random.h>
+
+#include <stdio.h>
+
+#define NEW(type, initial) ((type *)cgr_duplicate(arena, &(type)initial, 1, sizeof(type), &error))
+#define ROOM(array, count) ((array) = cgr_alloc(arena, count, sizeof *(array), &error))
+
+static int32_t dtype_code(cgr_dtype dtype)
+{
+    static const int32_t codes[] = {
+        [CGR_FLOAT32] = 1, [CGR_UINT8] = 2,  [CGR_INT16] = 5, [CGR_INT32] = 6,
+        [CGR_INT64] = 7,   [CGR_STRING] = 8, [CGR_BOOL] = 9,  [CGR_FLOAT64] = 11};
+    return codes[dtype];
+}
+
+static void fill_with_noise(const cgr_tensor *tensor, uint64_t key)
+{
+    for (size_t i = 0; i < cgr_shape_count(cgr_tensor_shape(tensor)); i++)
+        ((float *)cgr_tensor_data(tensor))[i] = (float)(cgr_random_uniform(key, i) - 0.5);
+}
+
+static const cgr_tensor *constant_of(const char *name, const cgr_nest *json)
+{
+    const cgr_nest *sizes = cgr_nest_get(json, "random");
+    if (sizes) {
+        cgr_shape shape = {.rank = cgr_nest_size(sizes)};
+        for (size_t axis = 0; axis < shape.rank; axis++)
+            shape.dims[axis] = (size_t)cgr_nest_integer(cgr_nest_item(sizes, axis));
+        const cgr_tensor *noise = cgr_tensor_new(arena, &shape, NULL, &error);
+        fill_with_noise(noise, cgr_random_key(0, name));
+        return noise;
+    }
+    if (cgr_nest_kind(json) == CGR_KIND_DICT)
+        return cgr_json_decode(arena, json, &error);
+    const cgr_tensor *whole = cgr_tensor_convert(arena, json, CGR_INT64, &error);
+    return whole ? whole : cgr_tensor_convert(arena, json, CGR_FLOAT32, &error);
+}
+
+static Onnx__Tensor *tensor_message(const char *name, const cgr_nest *json)
+{
+    const cgr_tensor *tensor = constant_of(name, json);
+    assert_made(tensor);
+    const cgr_shape *shape = cgr_tensor_shape(tensor);
+    Onnx__Tensor *message = NEW(Onnx__Tensor, ONNX__TENSOR__INIT);
+    message->name = (char *)name;
+    message->has_dtype = message->has_raw = true;
+    message->dtype = dtype_code(shape->dtype);
+    message->raw = (ProtobufCBinaryData){cgr_shape_bytes(shape), cgr_tensor_data(tensor)};
+    for (ROOM(message->dims, shape->rank); message->n_dims < shape->rank; message->n_dims++)
+        message->dims[message->n_dims] = (int64_t)shape->dims[message->n_dims];
+    return message;
+}
+
+static void fill_list(Onnx__Attribute *message, const cgr_nest *list)
+{
+    size_t count = cgr_nest_size(list);
+    ROOM(message->integers, count), ROOM(message->reals, count), ROOM(message->texts, count);
+    for (size_t i = 0; i < count; i++) {
+        const cgr_nest *item = cgr_nest_item(list, i);
+        if (cgr_nest_text(item))
+            message->texts[message->n_texts++] = (char *)cgr_nest_text(item);
+        else if (cgr_nest_kind(item) == CGR_KIND_REAL)
+            message->reals[message->n_reals++] = (float)cgr_nest_number(item);
+        else
+            message->integers[message->n_integers++] = cgr_nest_integer(item);
+    }
+    message->kind = 7 + (message->n_texts > 0) - (message->n_reals > 0);
+}
+
+static Onnx__Attribute *attribute_message(const char *name, const cgr_nest *json)
+{
+    Onnx__Attribute *message = NEW(Onnx__Attribute, ONNX__ATTRIBUTE__INIT);
+    message->name = (char *)name;
+    message->has_kind = message->has_real = message->has_integer = true;
+    message->real = (float)cgr_nest_number(json);
+    message->integer = cgr_nest_integer(json);
+    message->kind = cgr_nest_kind(json) == CGR_KIND_REAL ? 1 : 2;
+    if (cgr_nest_text(json)) {
+        message->kind = 3;
+        message->text = (char *)cgr_nest_text(json);
+    } else if (cgr_nest_kind(json) == CGR_KIND_DICT) {
+        message->kind = 4;
+        message->tensor = tensor_message(name, json);
+    } else if (cgr_nest_kind(json) == CGR_KIND_LIST) {
+        fill_list(message, json);
+    }
+    return message;
+}
+
+static Onnx__Node *node_message(const cgr_nest *json)
+{
+    Onnx__Node *message = NEW(Onnx__Node, ONNX__NODE__INIT);
+    const cgr_nest *outputs = cgr_nest_item(json, 0);
+    message->n_outputs = cgr_nest_text(outputs) ? 1 : cgr_nest_size(outputs);
+    ROOM(message->outputs, message->n_outputs);
+    for (size_t i = 0; i < message->n_outputs; i++)
+        message->outputs[i] =
+            (char *)cgr_nest_text(cgr_nest_text(outputs) ? outputs : cgr_nest_item(outputs, i));
+    message->type = (char *)cgr_nest_text(cgr_nest_item(json, 1));
+    ROOM(message->inputs, cgr_nest_size(json));
+    for (size_t i = 2; cgr_nest_text(cgr_nest_item(json, i)); i++)
+        message->inputs[message->n_inputs++] = (char *)cgr_nest_text(cgr_nest_item(json, i));
+    const cgr_nest *attributes = cgr_nest_item(json, 2 + message->n_inputs);
+    ROOM(message->attributes, message->n_attributes = cgr_nest_size(attributes));
+    for (size_t i = 0; i < message->n_attributes; i++)
+        message->attributes[i] =
+            attribute_message(cgr_nest_keys(attributes)[i], cgr_nest_item(attributes, i));
+    return message;
+}
+
+static Onnx__Port *port_message(const char *name, const cgr_nest *json)
+{
+    Onnx__Port *message = NEW(Onnx__Port, ONNX__PORT__INIT);
+    message->name = (char *)name;
+    if (!json)
+        return message;
+    cgr_dtype dtype;
+    assert_ok(cgr_dtype_parse(cgr_nest_text(cgr_nest_item(json, 0)), &dtype, &error));
+    message->type = NEW(Onnx__Type, ONNX__TYPE__INIT);
+    Onnx__Type__Tensor *type = message->type->tensor =
+        NEW(Onnx__Type__Tensor, ONNX__TYPE__TENSOR__INIT);
+    type->has_dtype = true;
+    type->dtype = dtype_code(dtype);
+    Onnx__Shape *shape = type->shape = NEW(Onnx__Shape, ONNX__SHAPE__INIT);
+    ROOM(shape->dims, shape->n_dims = cgr_nest_size(json) - 1);
+    for (size_t axis = 0; axis < shape->n_dims; axis++) {
+        const cgr_nest *size = cgr_nest_item(json, axis + 1);
+        Onnx__Dimension *made = shape->dims[axis] = NEW(Onnx__Dimension, ONNX__DIMENSION__INIT);
+        made->has_size = !cgr_nest_text(size);
+        made->size = cgr_nest_integer(size);
+        made->symbol = (char *)cgr_nest_text(size);
+    }
+    return message;
+}
+
+Onnx__Model *graph_message(const char *graph)
+{
+    const cgr_nest *json = parsed(graph);
+    const cgr_nest *inputs = cgr_nest_get(json, "inputs"), *outputs = cgr_nest_get(json, "outputs");
+    const cgr_nest *constants = cgr_nest_get(json, "constants"),
+                   *nodes = cgr_nest_get(json, "nodes");
+    outputs = outputs ? outputs : parsed("['y']");
+    Onnx__Model *model = NEW(Onnx__Model, ONNX__MODEL__INIT);
+    ROOM(model->opsets, model->n_opsets = 1);
+    Onnx__Opset *opset = model->opsets[0] = NEW(Onnx__Opset, ONNX__OPSET__INIT);
+    opset->has_version = true;
+    opset->version =
+        cgr_nest_get(json, "opset") ? cgr_nest_integer(cgr_nest_get(json, "opset")) : 17;
+
+    Onnx__Graph *made = model->graph = NEW(Onnx__Graph, ONNX__GRAPH__INIT);
+    ROOM(made->inputs, made->n_inputs = cgr_nest_size(inputs));
+    for (size_t i = 0; i < made->n_inputs; i++)
+        made->inputs[i] = port_message(cgr_nest_keys(inputs)[i], cgr_nest_item(inputs, i));
+    ROOM(made->outputs, made->n_outputs = cgr_nest_size(outputs));
+    for (size_t i = 0; i < made->n_outputs; i++)
+        made->outputs[i] = port_message(cgr_nest_text(cgr_nest_item(outputs, i)), NULL);
+    ROOM(made->initializers, made->n_initializers = cgr_nest_size(constants));
+    for (size_t i = 0; i < made->n_initializers; i++)
+        made->initializers[i] =
+            tensor_message(cgr_nest_keys(constants)[i], cgr_nest_item(constants, i));
+    ROOM(made->nodes, made->n_nodes = cgr_nest_size(nodes));
+    for (size_t i = 0; i < made->n_nodes; i++)
+        made->nodes[i] = node_message(cgr_nest_item(nodes, i));
+    return model;
+}
+
+cgr_string packed(const Onnx__Model *model)
+{
+    uint8_t *bytes = cgr_alloc(arena, onnx__model__get_packed_size(model), 1, &error);
+    return (cgr_string){(const char *)bytes, onnx__model__pack(model, bytes)};
+}
+
+const char *write_bytes(const char *name, cgr_string bytes)
+{
+    const char *path = scratch_path(name);
+    FILE *file = fopen(path, "wb");
+    ck_assert(file && fwrite(bytes.bytes, 1, bytes.size, file) == bytes.size && !fclose(file));
+    return path;
+}
+
+const char *write_model(const char *name, const Onnx__Model *model)
+{
+    return write_bytes(name, packed(model));
+}
+
+const char *model_spec(const Onnx__Model *model, const char *options)
+{
+    return FORMAT("{'type': 'onnx', 'file': '%s'%s%s}", write_model("model.onnx", model),
+                  options[0] ? ", " : "", options);
+}
+
+const char *graph_spec(const char *graph, const char *options)
+{
+    return model_spec(graph_message(graph), options);
+}
+
+const cgr_nest *run_on_noise(const char *spec, uint64_t seed)
+{
+    cgr_session *session = open_session(load_spec(spec), CGR_SIZED(cgr_trace, .batch = 2));
+    assert_made(session);
+    const cgr_nest *inputs = cgr_session_inputs(session);
+    for (size_t i = 0; i < cgr_nest_size(inputs); i++)
+        fill_with_noise(cgr_nest_item(inputs, i), cgr_random_key(seed, cgr_nest_keys(inputs)[i]));
+    assert_ok(cgr_session_run(session, &error));
+    return cgr_session_outputs(session);
+}
+
+typedef struct history {
+    cgr_event *events;
+    size_t count;
+} history;
+
+static cgr_status record(void *user, const cgr_event *event, cgr_error *failure)
+{
+    history *self = user;
+    self->events = cgr_grow(arena, self->events, self->count, sizeof *event, failure);
+    self->events[self->count++] = *event;
+    return CGR_OK;
+}
+
+static void mark(cgr_map *live, const cgr_nest *nest)
+{
+    assert_ok(cgr_map_put(live, FORMAT("%p", (const void *)nest), nest, &error));
+    for (size_t i = 0; i < cgr_nest_size(nest); i++)
+        mark(live, cgr_nest_item(nest, i));
+}
+
+const char *steps_of(const char *spec)
+{
+    history seen = {0};
+    assert_made(open_session(load_spec(spec),
+                             CGR_SIZED(cgr_trace, .batch = 2, .observe = record, .user = &seen)));
+    cgr_map *live = cgr_map_new(arena, &error);
+    mark(live, seen.events[seen.count - 1].output);
+    const char *names = "";
+    for (const cgr_event *event = seen.events + seen.count; event-- > seen.events;) {
+        bool needed = false;
+        for (size_t i = 0; event->kind == CGR_EVENT_STEP && i < cgr_nest_size(event->output); i++)
+            needed |=
+                cgr_map_get(live, FORMAT("%p", (const void *)cgr_nest_item(event->output, i))) !=
+                NULL;
+        if (needed)
+            mark(live, event->input);
+        if (needed && strcmp(event->name, "reshape") != 0)
+            names = FORMAT("%s%s%s", event->name, names[0] ? " " : "", names);
+    }
+    return names;
+}
