@@ -1,4 +1,6 @@
 EXTRA_DIST += \
+	specs/actor-critic.json specs/actor-critic.input.json specs/actor-critic.expected.json \
+	specs/encoder.json specs/encoder.input.json specs/encoder.expected.json \
 	specs/grouped-inputs.json specs/grouped-inputs.input.json specs/grouped-inputs.expected.json \
 	specs/packets.json specs/packets.input.json specs/packets.expected.json \
 	specs/packets.ip-only.input.json specs/packets.ip-only.expected.json \
@@ -10,3 +12,5 @@ EXTRA_DIST += \
 	specs/xor.json specs/xor.input.json specs/xor.expected.json
 
 include specs/train/Makefile.am
+# cgraph-inspect --dot specs/actor-critic.json | dot -Tsvg
+EXTRA_DIST += docs/actor-critic.svg

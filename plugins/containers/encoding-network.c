@@ -72,11 +72,14 @@ static cgr_status add_convolution(cgr_load *load, encoder *self, const cgr_nest 
                            "an item of conv_layer_params must be [filters, kernel_size, stride] "
                            "and perhaps a dilation, but is %s",
                            cgr_nest_label(entry).text);
+    if (size == 4 && cgr_nest_integer(cgr_nest_item(entry, 3)) != 1)
+        return CGR_FAIL_AT(load->error, cgr_nest_item(entry, 3),
+                           "conv2d takes only a dilation of 1, not %s",
+                           cgr_nest_label(cgr_nest_item(entry, 3)).text);
     const setting *settings =
         SETTINGS({"filters", cgr_nest_item(entry, 0)}, {"kernel_size", cgr_nest_item(entry, 1)},
                  {"strides", cgr_nest_item(entry, 2)},
-                 {"activation", cgr_nest_get(load->options, "activation")},
-                 {size == 4 ? "dilation_rate" : NULL, cgr_nest_item(entry, 3)});
+                 {"activation", cgr_nest_get(load->options, "activation")});
     return chain_append(load, &self->convolutions, made_child(load, "conv2d", settings));
 }
 
@@ -99,7 +102,10 @@ static cgr_status add_dropout(cgr_load *load, encoder *self, const cgr_nest *ent
     if (!rate)
         return CGR_FAIL_AT(load->error, entry, "an object in dropout_layer_params needs a rate");
     const cgr_nest *permanent = cgr_nest_get(entry, "permanent");
-    const setting *settings = SETTINGS({"rate", rate}, {permanent ? "permanent" : NULL, permanent});
+    if (permanent && (cgr_nest_kind(permanent) != CGR_KIND_FLAG || cgr_nest_flag(permanent)))
+        return CGR_FAIL_AT(load->error, permanent,
+                           "dropout acts only while training, so permanent must be false");
+    const setting *settings = SETTINGS({"rate", rate});
     return chain_append(load, &self->dense_layers, made_child(load, "dropout", settings));
 }
 

@@ -20,6 +20,12 @@ same_row() {
     tr -s ' ' <stdout | grep -qxF -e "$*" || fail "no row \"$*\" in $(cat stdout)"
 }
 
+# list_edges: writes "FROM > SHAPE > TO" to the file edges, for each edge in stdout.
+list_edges() {
+    awk -F '"' '/^ *n[0-9]+ \[/ { split($1, words, " "); name[words[1]] = $2 }
+        /->/ { split($1, words, " "); print name[words[1]] " >" $2 "> " name[words[3]] }' stdout >edges
+}
+
 plugins_and_types_are_listed() {
     run 0 cgraph-inspect
     has stdout containers: layers: ops: ' stack ' ' dense '
@@ -67,11 +73,29 @@ without_a_space_only_loaded_parameters_count() {
 the_picture_follows_the_data() {
     write_model
     run 0 cgraph-inspect --dot model.json
-    has stdout 'label="tower (stack)"' 'hidden (dense)\n25 parameters' 'label="gear"'
+    has stdout 'label="tower"' 'hidden (dense)\n25 parameters' 'label="gear"'
     [ "$(grep -c -e '->' stdout)" = 6 ]
-    awk -F '"' '/^ *n[0-9]+ \[/ { split($1, words, " "); name[words[1]] = $2 }
-        /->/ { split($1, words, " "); print name[words[1]] " >" $2 "> " name[words[3]] }' stdout >edges
-    has edges 'lidar > float32[B,4] > select' 'select > float32[B,4] > hidden' '> scores'
+    list_edges
+    has edges 'lidar > float32[B,4] > select' 'select > [B,4] > hidden' '> scores'
+}
+
+the_picture_leaves_no_branch_dangling() {
+    echo '{"type": "parallel", "combine": "add",
+           "branches": ["identity", ["abs", {"type": "dropout", "rate": 0.5}], "negate"]}' >model.json
+    run 0 cgraph-inspect --dot --input-space '"float"' model.json
+    list_edges
+    sed 's/ > .* > / > /' edges >joints
+    printf '%s\n' 'input > abs' 'abs > dropout' 'input > negate' 'input > combine (add)' \
+        'dropout > combine (add)' 'negate > combine (add)' 'combine (add) > output' | diff - joints
+}
+
+the_picture_nests_as_the_spec_does() {
+    run 0 cgraph-inspect --dot "$SOURCE_DIR/specs/actor-critic.json"
+    sed -n 's/^\( *\)subgraph.*label="\(.*\)".*/\1\2/p' stdout >clusters
+    printf '%s\n' '  encoder' '    nest-map' '      image' '  actor' | diff - clusters
+    list_edges
+    has edges 'image > float32[B,6,6,1] > conv2d' 'allowed > bool[B,5] > mask' \
+        'argmax > int64[B] > action'
 }
 
 the_picture_shows_text_as_written() {
@@ -88,7 +112,8 @@ the_schema_tells_good_specs_from_bad() {
     /usr/bin/python3 -c 'import jsonschema' 2>/dev/null || skip 'jsonschema is not installed'
     cgraph-inspect --schema >schema.json
     write_model
-    /usr/bin/python3 - model.json "$SOURCE_DIR/specs/policy.json" <<'END'
+    /usr/bin/python3 - model.json "$SOURCE_DIR/specs/policy.json" "$SOURCE_DIR/specs/packets.json" \
+        "$SOURCE_DIR/specs/actor-critic.json" "$SOURCE_DIR/specs/encoder.json" <<'END'
 import json, sys
 from jsonschema import Draft7Validator
 
@@ -115,6 +140,8 @@ check a_source_shows_its_options
 check a_model_shows_shapes_and_parameters
 check without_a_space_only_loaded_parameters_count
 check the_picture_follows_the_data
+check the_picture_leaves_no_branch_dangling
+check the_picture_nests_as_the_spec_does
 check the_picture_shows_text_as_written
 check the_schema_tells_good_specs_from_bad
 check the_reference_has_a_section_for_each_type

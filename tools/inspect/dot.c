@@ -8,20 +8,26 @@ enum {
     MAX_LABEL_BYTES = 80
 };
 
+/* The clusters' colour is translucent, so each level of nesting is a shade darker. */
 static const char preamble[] =
     "digraph model {\n"
-    "  graph [fontname=Helvetica, fontsize=10, labeljust=l, style=rounded, color=\"#8a94a0\",\n"
-    "         nodesep=0.35, ranksep=0.3];\n"
-    "  node [fontname=Helvetica, fontsize=11, shape=box, style=\"rounded,filled\",\n"
-    "        color=\"#5b6673\", fillcolor=\"#dce9f7\", height=0.35];\n"
-    "  edge [fontname=Helvetica, fontsize=9, color=\"#5b6673\", arrowsize=0.7];\n";
+    "  graph [fontname=\"Helvetica-Bold\", fontsize=10, fontcolor=\"#4a5666\", labeljust=r,\n"
+    "         style=\"rounded,filled\", color=\"#c3ccd8\", fillcolor=\"#64809f12\",\n"
+    "         newrank=true, nodesep=0.5, ranksep=0.3, pad=0.2];\n"
+    "  node [fontname=Helvetica, fontsize=11, fontcolor=\"#1c2733\", shape=box,\n"
+    "        style=\"rounded,filled\", color=\"#8c99a8\", fillcolor=white, height=0.35,\n"
+    "        margin=\"0.15,0.06\"];\n"
+    "  edge [fontname=Helvetica, fontsize=9, fontcolor=\"#5b6673\", color=\"#7b8898\",\n"
+    "        arrowsize=0.6];\n";
+
+static const char trained_style[] = ", color=\"#4a7fbd\", fillcolor=\"#d9e8fb\"";
 
 static const char *const styles[] = {
     [DOT_LAYER] = "",
     [DOT_ROUTER] = ", style=\"rounded,dashed\"",
-    [DOT_STEP] = ", shape=ellipse, fillcolor=\"#eeeeee\"",
-    [DOT_INPUT] = ", shape=ellipse, fillcolor=\"#dff2dc\"",
-    [DOT_OUTPUT] = ", shape=ellipse, fillcolor=\"#fbe8cf\"",
+    [DOT_STEP] = ", shape=ellipse, margin=0.03",
+    [DOT_INPUT] = ", shape=ellipse, margin=0.03, color=\"#4f9a5c\", fillcolor=\"#dff2dc\"",
+    [DOT_OUTPUT] = ", shape=ellipse, margin=0.03, color=\"#cf8a2e\", fillcolor=\"#fcebd2\"",
 };
 
 /* Undoes the escapes of a path, and applies those of a label, where "&" starts an entity. */
@@ -48,16 +54,26 @@ static void add_escaped(cgr_text *text, const char *path)
     }
 }
 
+/* Whether the scope is the type's name, perhaps numbered. */
+static bool is_default(const char *scope, const char *type)
+{
+    size_t length = strlen(type);
+    if (strncmp(scope, type, length) != 0)
+        return false;
+    const char *rest = scope + length;
+    return !*rest || (*rest == '-' && rest[1 + strspn(rest + 1, "0123456789")] == '\0');
+}
+
+/* A plain row of layers needs no type: the picture shows what it is. */
 static void add_title(cgr_text *text, const char *place, const survey_entry *entry)
 {
     const char *slash = strrchr(place, '/');
     const char *scope = slash ? slash + 1 : place;
-    const char *type = cgr_component_type(entry->component)->name;
-    bool named = *scope && strcmp(scope, type) != 0;
-    add_escaped(text, named ? scope : type);
-    if (named) {
+    const cgr_type *type = cgr_component_type(entry->component);
+    add_escaped(text, *scope ? scope : type->name);
+    if (*scope && !is_default(scope, type->name) && !(type->implicit && entry->container)) {
         cgr_text_format(text, " (");
-        add_escaped(text, type);
+        add_escaped(text, type->name);
         cgr_text_format(text, ")");
     }
 }
@@ -70,7 +86,7 @@ static void indent(dot *self)
 void dot_open_cluster(dot *self, const char *place, const survey_entry *entry)
 {
     indent(self);
-    cgr_text_format(&self->nodes, "subgraph cluster_%zu { label=\"", ++self->count);
+    cgr_text_format(&self->nodes, "subgraph cluster_%zu { margin=14; label=\"", ++self->count);
     add_title(&self->nodes, place, entry);
     cgr_text_format(&self->nodes, "\";\n");
     self->depth++;
@@ -89,9 +105,9 @@ static void begin_node(dot *self)
     cgr_text_format(&self->nodes, "n%zu [label=\"", ++self->count);
 }
 
-static size_t end_node(dot *self, dot_style style)
+static size_t end_node(dot *self, const char *style)
 {
-    cgr_text_format(&self->nodes, "\"%s];\n", styles[style]);
+    cgr_text_format(&self->nodes, "\"%s];\n", style);
     return self->count;
 }
 
@@ -102,21 +118,30 @@ size_t dot_add_layer(dot *self, const char *place, const survey_entry *entry, do
     if (entry->parameters)
         cgr_text_format(&self->nodes, "\\n%zu parameter%s", entry->parameters,
                         entry->parameters == 1 ? "" : "s");
-    return end_node(self, style);
+    return end_node(self, entry->parameters ? trained_style : styles[style]);
 }
 
 size_t dot_add_node(dot *self, const char *label, dot_style style)
 {
     begin_node(self);
     add_escaped(&self->nodes, label);
-    return end_node(self, style);
+    if (style == DOT_INPUT) {
+        self->last_input = self->count;
+        cgr_text_format(&self->edges, "  { rank=source; n%zu }\n", self->count);
+    }
+    return end_node(self, styles[style]);
 }
 
+/* Past the inputs float32 goes without saying. An input's edge is heavy, which keeps a short branch
+ * level with the start of a long one. */
 void dot_add_edge(dot *self, size_t from, size_t to, const cgr_tensor *tensor)
 {
-    cgr_text_format(&self->edges, "  n%zu -> n%zu [label=\" ", from, to);
-    survey_add_shapes(&self->edges, tensor);
-    cgr_text_format(&self->edges, " \"];\n");
+    const cgr_shape *shape = cgr_tensor_shape(tensor);
+    bool input = from <= self->last_input;
+    cgr_text_format(&self->edges, "  n%zu -> n%zu [label=\" %s", from, to,
+                    input || shape->dtype != CGR_FLOAT32 ? cgr_dtype_name(shape->dtype) : "");
+    survey_add_sizes(&self->edges, shape);
+    cgr_text_format(&self->edges, " \"%s];\n", input ? ", weight=2" : "");
 }
 
 static void add_tree(dot *self, const survey_entry *entry)

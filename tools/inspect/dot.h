@@ -7,7 +7,8 @@
 /* Edges come after all nodes, since a cluster claims every node that is named inside it. */
 typedef struct dot {
     cgr_text nodes, edges;
-    size_t count; /* of nodes and clusters, which are numbered from 1 */
+    size_t count;      /* of nodes and clusters, which are numbered from 1 */
+    size_t last_input; /* inputs come first */
     int depth;
 } dot;
 

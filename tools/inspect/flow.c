@@ -9,15 +9,16 @@ typedef struct frame {
 
     /* The outermost of the unbroken chains around this call, or else the call itself. */
     const struct frame *reach;
-    bool chain; /* each child takes the result of the one before */
+    size_t nodes_before; /* how many there were when the call began */
+    bool chain;          /* each child takes the result of the one before */
     bool returned;
 } frame;
 
 /* Where a tensor comes from. A layer that hands on the very tensor it took stands for its source
- * only down its own chain: another branch may take the same tensor from the earlier source. */
+ * only down its own chain, unless that chain made the tensor: another branch may take it too. */
 typedef struct source {
     size_t node;
-    const frame *reach; /* NULL for the node that made the tensor */
+    const frame *reach; /* NULL if it stands for good */
     const struct source *earlier;
 } source;
 
@@ -86,7 +87,9 @@ static cgr_status give(void *user, const cgr_path *path, const cgr_nest *const *
     if (!cgr_tensor_shape(*items))
         return CGR_OK;
     source given = {.node = self->node, .earlier = find_source(self, *items)};
-    given.reach = given.earlier ? self->top->reach : NULL;
+    const frame *reach = self->top->reach;
+    if (given.earlier && (given.earlier->reach || given.earlier->node <= reach->nodes_before))
+        given.reach = reach;
     const source *kept = cgr_duplicate(self->arena, &given, 1, sizeof given, error);
     const char *key = cgr_format(self->arena, error, "%s", address_of(*items).text);
     return kept && key ? cgr_map_put(self->sources, key, kept, error) : error->status;
@@ -125,7 +128,8 @@ static cgr_status enter(flow *self, const cgr_event *event, cgr_error *error)
                     .entry = survey_find(self->model, event->component),
                     .input = event->input,
                     .reach = caller && caller->chain ? caller->reach : call,
-                    .chain = method && (method->entry || method->exit)};
+                    .nodes_before = self->picture->count,
+                    .chain = method && (method->entry || (method->exit && method->parameters))};
     self->top = call;
     if (!caller)
         return visit(self, call->input, add_input, error);
@@ -134,12 +138,16 @@ static cgr_status enter(flow *self, const cgr_event *event, cgr_error *error)
     return CGR_OK;
 }
 
-/* A layer that only picks from its input is joined to just what it picks. */
+/* A layer that only picks from its input is joined to just what it picks. As a whole branch it
+ * is a mere wire, and is drawn as one. */
 static cgr_status add_layer(flow *self, const cgr_event *event, cgr_error *error)
 {
     self->computes = false;
     if (visit(self, event->output, note_fresh, error))
         return error->status;
+    const frame *caller = self->top->caller;
+    if (!self->computes && caller && !caller->chain)
+        return CGR_OK;
     self->node = dot_add_layer(self->picture, event->place, self->top->entry,
                                self->computes ? DOT_LAYER : DOT_ROUTER);
     if (visit(self, self->computes ? self->top->input : event->output, take, error))

@@ -5,7 +5,7 @@
 
 /* Past this many bytes a description of shapes takes no more items. */
 enum {
-    SHAPES_BUDGET = 48
+    SHAPES_BUDGET = 32
 };
 
 typedef struct watcher {
@@ -13,10 +13,10 @@ typedef struct watcher {
     const cgr_component *caller; /* whose call was the latest event, steps aside */
 } watcher;
 
-static void add_shape(cgr_text *text, const cgr_shape *shape)
+void survey_add_sizes(cgr_text *text, const cgr_shape *shape)
 {
     const char *outer = shape->outer == 2 && shape->time_major ? "TB" : "BT";
-    cgr_text_format(text, "%s[", cgr_dtype_name(shape->dtype));
+    cgr_text_format(text, "[");
     for (size_t axis = 0; axis < shape->rank; axis++)
         if (axis < shape->outer)
             cgr_text_format(text, "%s%c", axis ? "," : "", outer[axis]);
@@ -28,7 +28,8 @@ static void add_shape(cgr_text *text, const cgr_shape *shape)
 static void add_nest(cgr_text *text, const cgr_nest *nest, size_t limit)
 {
     if (cgr_tensor_shape(nest)) {
-        add_shape(text, cgr_tensor_shape(nest));
+        cgr_text_format(text, "%s", cgr_dtype_name(cgr_tensor_shape(nest)->dtype));
+        survey_add_sizes(text, cgr_tensor_shape(nest));
         return;
     }
     if (cgr_nest_kind(nest) == CGR_KIND_NONE) {

@@ -14,7 +14,7 @@ enum column {
 
 /* A longer cell pushes on the rest of its own row, and widens no other. */
 enum {
-    MAX_WIDTH = 48
+    MAX_WIDTH = 72
 };
 
 static const char *const headings[COLUMN_COUNT] = {"PATH", "TYPE", "INPUT", "OUTPUT"};
