@@ -1,0 +1,84 @@
+#!/bin/sh
+# However a run of cgraph-train ends, its file resumes to the bits of an unbroken run.
+. "$SOURCE_DIR/tests/train/jobs.sh"
+
+endless='"steps": 2000000000, '$both
+
+# resumes FILE: twenty more steps from it end as if the run had never stopped.
+resumes() {
+    job "$endless"
+    run 0 cgraph-train job.json --resume "$1" --steps 0
+    end=$(($(field steps) + 20))
+    run 0 cgraph-train job.json --resume "$1" --steps "$end" --save resumed.safetensors
+    run 0 cgraph-train job.json --steps "$end" --save unbroken.safetensors
+    cmp resumed.safetensors unbroken.safetensors
+}
+
+from_every_step() {
+    job '"steps": 13, '"$both"
+    run 0 cgraph-train job.json --save whole.safetensors
+    loss=$(field loss)
+    for step in $(seq 0 13); do
+        run 0 cgraph-train job.json --steps "$step" --save model.safetensors
+        run 0 cgraph-train job.json --resume model.safetensors --save model.safetensors
+        holds "$(field steps) == 13 && $(field loss) == $loss"
+        cmp model.safetensors whole.safetensors
+    done
+}
+
+# Nearly all of such a run's time goes into writing its file.
+after_kill_9() {
+    for delay in 0 0.003 0.007 0.013 0.031; do
+        job '"checkpoint_every": 1, '"$endless"
+        rm -f model.safetensors
+        cgraph-train job.json --save model.safetensors &
+        await model.safetensors
+        sleep "$delay"
+        kill -9 $!
+        wait $! || true
+        resumes model.safetensors
+    done
+}
+
+after_a_signal() {
+    job '"checkpoint_every": 500, '"$endless"
+    cgraph-train job.json --save model.safetensors >stdout 2>stderr &
+    await model.safetensors
+    kill -s "$1" $!
+    wait $!
+    stopped=$(field steps)
+    has stderr "after step $stopped" --resume
+    run 0 cgraph-train job.json --resume model.safetensors --steps 0
+    holds "$(field steps) == $stopped"
+    resumes model.safetensors
+}
+
+a_loss_that_is_not_finite_keeps_the_last_file() {
+    job '"steps": 9, "checkpoint_every": 2, "data": '"$(data rows.csv 5)"',
+        "inputs": "x", "targets": "y", "loss": "mse"'
+    { rows 15 && echo 0,0,1e30,0,0; } >rows.csv
+    run 1 cgraph-train job.json --save model.safetensors
+    has stderr 'not finite' 'step 4'
+    run 0 cgraph-train job.json --steps 2 --save good.safetensors
+    cmp model.safetensors good.safetensors
+}
+
+another_jobs_file_is_refused() {
+    job '"steps": 2, '"$fit"
+    run 0 cgraph-train job.json --save model.safetensors
+    run 0 cgraph-run model.safetensors --check --save plain.safetensors
+    run 1 cgraph-train job.json --resume plain.safetensors
+    has stderr plain.safetensors 'not a checkpoint'
+    job '"steps": 4, '"$both"
+    run 1 cgraph-train job.json --resume model.safetensors
+    has stderr model.safetensors '2 tasks' --weights
+    run 0 cgraph-train job.json --weights model.safetensors
+}
+
+check from_every_step
+check after_kill_9
+check after_a_signal INT
+check after_a_signal TERM
+check a_loss_that_is_not_finite_keeps_the_last_file
+check another_jobs_file_is_refused
+finish
