@@ -49,8 +49,8 @@ static cgr_status parse(cgr_model *model, const void *bytes, size_t size, cgr_er
     if (!is_saved(model->name))
         return cgri_model_load_spec(
             model, cgr_json_parse(model->arena, bytes, size, model->name, error), error);
-    FILE *file = fmemopen((void *)(uintptr_t)bytes, size,
-                          "rb"); // NOLINT(performance-no-int-to-ptr): only read
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the stream only reads
+    FILE *file = fmemopen((void *)(uintptr_t)bytes, size, "rb");
     if (!file)
         return CGR_FAIL(error, CGR_ERROR_MEMORY, "%.500s: cannot be read from memory", model->name);
     cgr_status status = cgri_model_restore(model, file, error);

@@ -43,7 +43,7 @@ static cgr_status visit(const walk *walker, const cgr_nest *guide, const cgr_nes
         return status;
     }
     for (size_t i = 0; i < guide->container->count; i++) {
-        const cgr_nest *items[CGR_MAX_MAPPED];
+        const cgr_nest *items[CGR_MAX_MAPPED] = {0};
         descend(walker, nests, i, items);
         cgr_path step = cgri_step(path, guide, i);
         cgr_status status = visit(walker, guide->container->items[i], items, &step);
@@ -62,7 +62,7 @@ static const cgr_nest *map(const walk *walker, const cgr_nest *guide, const cgr_
     }
     cgr_nest *result = cgri_container_like(walker->arena, guide, walker->error);
     for (size_t i = 0; result && i < guide->container->count; i++) {
-        const cgr_nest *items[CGR_MAX_MAPPED];
+        const cgr_nest *items[CGR_MAX_MAPPED] = {0};
         descend(walker, nests, i, items);
         cgr_path step = cgri_step(path, guide, i);
         result->container->items[i] = map(walker, guide->container->items[i], items, &step);

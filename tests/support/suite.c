@@ -3,6 +3,7 @@
 #include <cgraph/text.h>
 
 #include <ftw.h>
+#include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -94,6 +95,9 @@ const char *scratch_file(const char *name, const char *content)
 
 int main(void)
 {
+    const char *locale = getenv("TEST_LOCALE");
+    if (locale && !setlocale(LC_ALL, locale))
+        return EXIT_FAILURE;
     srunner_run_all(runner, CK_ENV);
     bool passed = srunner_ntests_run(runner) > 0 && srunner_ntests_failed(runner) == 0;
     srunner_free(runner);

@@ -1,0 +1,12 @@
+check_PROGRAMS += tests/check-trainer
+TESTS += tests/check-trainer
+tests_check_trainer_SOURCES = \
+	tests/trainer/batch.c \
+	tests/trainer/checkpoint.c \
+	tests/trainer/gradient.c \
+	tests/trainer/lesson.c \
+	tests/trainer/lesson.h \
+	tests/trainer/update.c
+tests_check_trainer_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_check_trainer_CFLAGS = $(TEST_CFLAGS)
+tests_check_trainer_LDADD = $(TEST_LDADD)
