@@ -168,10 +168,10 @@ cgr_status cgri_model_save(cgr_model *model, const char *path, const cgr_nest *e
         return CGR_ERROR_MEMORY;
     pthread_mutex_lock(&model->lock);
     const char *keys[] = {"cgraph.format", "cgraph.spec", "cgraph.spaces"};
+    size_t count = cgr_map_size(model->method_spaces) ? 3 : 2;
     const cgr_nest *texts[] = {cgr_text_new(scratch, FORMAT, error),
                                spec_text(model, scratch, error),
-                               spaces_text(model, scratch, error)};
-    size_t count = cgr_map_size(model->method_spaces) ? 3 : 2;
+                               count == 3 ? spaces_text(model, scratch, error) : NULL};
     cgr_safetensors content = {all_tensors(model, extras, scratch, error),
                                cgr_dict_new(scratch, count, keys, texts, error)};
     cgr_status status = content.tensors && content.metadata
