@@ -8,6 +8,7 @@
 
 #include <glob.h>
 #include <stdio.h>
+#include <unistd.h>
 
 typedef struct host {
     heap memory;
@@ -230,7 +231,9 @@ TEST(running_and_saving_each_example)
     for (size_t i = 0; i < inputs.gl_pathc; i++) {
         const char *input = inputs.gl_pathv[i];
         int stem = (int)(strlen(input) - strlen(".input.json"));
-        survive_example(cgr_format(arena, &error, "%.*s.json", stem, input), input);
+        const char *file = cgr_format(arena, &error, "%.*s.json", stem, input);
+        if (access(file, F_OK) == 0) /* or else the input is for another method */
+            survive_example(file, input);
     }
     globfree(&inputs);
 }
