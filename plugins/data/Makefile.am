@@ -18,6 +18,8 @@ plugins_data_la_SOURCES = \
 	plugins/data/input.c \
 	plugins/data/input.h \
 	plugins/data/json-lines.c \
+	plugins/data/packed.c \
+	plugins/data/packed.h \
 	plugins/data/plugin.c \
 	plugins/data/rows.c \
 	plugins/data/rows.h \

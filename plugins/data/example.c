@@ -1,11 +1,12 @@
 /* Decoding a SequenceExample with protobuf-c. */
 #include "example.h"
+#include "packed.h"
 
 #include "plugins/data/example.pb-c.h"
 
 #include <string.h>
 
-/* protobuf-c takes some fifty times the bytes of a hostile message, so it has a budget. */
+/* Decoded, a message of many small fields takes many times its bytes, so there is a budget. */
 typedef struct budget {
     cgr_arena *arena;
     size_t left;
@@ -154,6 +155,12 @@ static const cgr_tensor *stack_steps(cgr_arena *arena, const Tfrecord__FeatureLi
 const cgr_tensor *example_steps(cgr_arena *arena, cgr_string list, const cgr_shape *step,
                                 cgr_error *error)
 {
+    size_t count = packed_count(list, step);
+    if (count > 0) {
+        const cgr_tensor *tensor = steps_new(arena, step, count, error);
+        if (!tensor || packed_read(list, step, cgr_tensor_data(tensor)))
+            return tensor;
+    }
     cgr_arena *scratch = cgr_arena_new(cgr_arena_config(arena), error);
     if (!scratch)
         return NULL;
