@@ -20,10 +20,12 @@ typedef struct search {
     const char *absent;
 } search;
 
-/* In lower case and without outer spaces; valid until the next call. */
+/* In lower case, without outer spaces or the quotes that those hid; valid until the next call. */
 static const char *fold(search *self, cgr_string name)
 {
     name = trimmed(name);
+    if (name.size > 1 && name.bytes[0] == '"' && name.bytes[name.size - 1] == '"')
+        name = (cgr_string){name.bytes + 1, name.size - 2};
     self->folded.size = 0;
     cgr_text_add(&self->folded, name.bytes, name.size);
     char *text = cgr_text_finish(&self->folded);

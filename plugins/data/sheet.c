@@ -131,8 +131,19 @@ sheet *sheet_new(cgr_reading *reading, const char *delimiters)
     return self;
 }
 
+static bool is_padded(const sheet_row *row)
+{
+    for (size_t i = 1; i < row->filled; i++)
+        if (row->cells[i].bytes[0] != ' ')
+            return false;
+    return row->filled > 1;
+}
+
 void sheet_settle(sheet *self)
 {
+    splitter *chosen = &self->splitters[self->turn - 1];
+    if (is_padded(&chosen->row))
+        csv_set_space_func(&chosen->parser, NULL);
     self->first = self->turn - 1;
     self->end = self->turn;
     self->settled = true;

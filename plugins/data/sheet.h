@@ -21,7 +21,8 @@ sheet *sheet_new(cgr_reading *reading, const char *delimiters);
  * is settled a line comes once for each delimiter, and one with misplaced quotes is passed over. */
 cgr_status sheet_next(sheet *self, const sheet_row **row);
 
-/* Keeps only the delimiter of the latest row. */
+/* Keeps only the delimiter of the latest row. If a space follows each there, then spaces outside
+ * quotes are padding from now on. */
 void sheet_settle(sheet *self);
 
 /* Without outer spaces, tabs and no-break spaces. */

@@ -32,7 +32,9 @@ static cgr_status open_source(cgr_opening *opening)
         return CGR_FAIL_AT(error, delimiter,
                            "delimiter must be one ASCII character, no quote or line end, not %s",
                            cgr_nest_label(delimiter).text);
-    self->delimiters = given ? given : ",;\t";
+
+    /* The tab goes first, since under another delimiter it could pass for a name's outer space. */
+    self->delimiters = given ? given : "\t,;";
 
     self->numbers = newlocale(LC_ALL_MASK, "C", (locale_t)0);
     if (!self->numbers)
