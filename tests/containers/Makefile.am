@@ -7,6 +7,7 @@ tests_check_containers_SOURCES = \
 	tests/containers/encoding-network.c \
 	tests/containers/fold.c \
 	tests/containers/graph.c \
+	tests/containers/memory.c \
 	tests/containers/merger.c \
 	tests/containers/multi-stream.c \
 	tests/containers/nest-flatten.c \
