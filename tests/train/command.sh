@@ -145,7 +145,7 @@ tensorboard_gets_its_curves() {
     set -- runs/first/events.out.tfevents.*
     has "$1" brain.Event:2 task-0/loss task-1/loss validation/loss validation/accuracy
     # The first record's length, 26, and the checksum that TensorBoard accepts for it.
-    [ "$(od -An -tx1 -N12 "$1" | tr -d ' ')" = FRAME ] || fail "$(od -An -tx1 -N12 "$1")"
+    [ "$(od -An -tx1 -N12 "$1" | tr -d ' ')" = 1a00000000000000129bd82d ] || fail "$(od -An -tx1 -N12 "$1")"
 }
 
 check it_learns_and_prints_one_line
