@@ -76,9 +76,13 @@ static cgr_status prepare(cgr_setup *setup)
     return CGR_OK;
 }
 
+/* In blocks of a fixed size, which compilers vectorize at -O2. */
 static void add_scaled(float *restrict sums, const float *restrict terms, float weight,
                        size_t count)
 {
+    for (; count >= 4; count -= 4, sums += 4, terms += 4)
+        for (size_t i = 0; i < 4; i++)
+            sums[i] += weight * terms[i];
     for (size_t i = 0; i < count; i++)
         sums[i] += weight * terms[i];
 }

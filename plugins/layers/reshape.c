@@ -3,11 +3,36 @@
 #include "layers.h"
 #include "leaves.h"
 
+/* RLgraph starts a path with a slash. */
+static const char *as_path(const char *key)
+{
+    return key + (key[0] == '/');
+}
+
 /* An option's setting for one leaf: the option itself, or in an object the entry for the path. */
-static const cgr_nest *setting(const cgr_call *call, const char *option, const char *path)
+static const cgr_nest *setting(const cgr_call *call, const char *option, const char *rooted_path)
 {
     const cgr_nest *given = cgr_nest_get(call->options, option);
-    return cgr_nest_kind(given) == CGR_KIND_DICT ? cgr_nest_get(given, path) : given;
+    if (cgr_nest_kind(given) != CGR_KIND_DICT)
+        return given;
+    const cgr_nest *entry = cgr_nest_get(given, as_path(rooted_path));
+    return entry ? entry : cgr_nest_get(given, rooted_path);
+}
+
+/* A misspelt path must not pass for a leaf that has no setting. */
+static cgr_status check_paths(cgr_call *call, const char *option, const cgr_nest *value)
+{
+    const cgr_nest *given = cgr_nest_get(call->options, option);
+    for (size_t i = 0; cgr_nest_kind(given) == CGR_KIND_DICT && i < cgr_nest_size(given); i++) {
+        const char *path = as_path(cgr_nest_keys(given)[i]);
+        const cgr_nest *leaf = cgr_nest_at(value, path, call->error);
+        if (!leaf)
+            return cgr_error_prefix(call->error, "%s: ", option);
+        if (cgr_nest_kind(leaf) != CGR_KIND_TENSOR)
+            return CGR_FAIL(call->error, CGR_ERROR_BUILD, "%s needs a tensor at \"%.80s\", but got %s", option, path,
+                            cgr_nest_label(leaf).text);
+    }
+    return CGR_OK;
 }
 
 static const cgr_tensor *encode_categories(cgr_call *call, const cgr_tensor *tensor,
@@ -90,44 +115,52 @@ static const cgr_tensor *unfold_fixed(cgr_call *call, const cgr_tensor *tensor, 
     return unfold(call, tensor, &pattern);
 }
 
-static const cgr_nest *apply(cgr_call *call, const cgr_tensor *tensor)
+typedef struct reshaping {
+    cgr_call *call;
+    const cgr_shape *pattern; /* to unfold by, or NULL */
+} reshaping;
+
+static const cgr_nest *reshape_leaf(void *user, const cgr_path *path, const cgr_nest *const *items,
+                                   cgr_error *error)
 {
+    const reshaping *self = user;
+    cgr_call *call = self->call;
+    if (cgr_nest_kind(items[0]) != CGR_KIND_TENSOR)
+        return items[0];
     if (cgr_get_flag(call->options, "fold_time_rank"))
-        return fold(call, tensor);
+        return fold(call, items[0]);
+    const char *text = cgr_path_text(call->arena, path, error);
+    const char *rooted = text ? cgr_format(call->arena, error, "/%s", text) : NULL;
+    const cgr_tensor *tensor = rooted ? reshape_inner(call, items[0], rooted) : NULL;
+    if (tensor && self->pattern)
+        return unfold(call, tensor, self->pattern);
     size_t steps = cgr_get_size(call->options, "unfold_time_rank");
-    tensor = reshape_inner(call, tensor, call->path);
     return tensor && steps ? unfold_fixed(call, tensor, steps) : tensor;
 }
 
-typedef struct unfolding {
-    cgr_call *call;
-    cgr_shape pattern;
-} unfolding;
-
-static const cgr_nest *unfold_leaf(void *user, const cgr_path *path, const cgr_nest *const *items,
-                                   cgr_error *error)
+static const cgr_nest *reshape_leaves(cgr_call *call, const cgr_nest *value, const cgr_shape *pattern)
 {
-    const unfolding *self = user;
-    if (cgr_nest_kind(items[0]) != CGR_KIND_TENSOR)
-        return items[0];
-    const char *text = cgr_path_text(self->call->arena, path, error);
-    const cgr_tensor *tensor = text ? reshape_inner(self->call, items[0], text) : NULL;
-    return tensor ? unfold(self->call, tensor, &self->pattern) : NULL;
+    if (check_paths(call, "new_shape", value) != CGR_OK || check_paths(call, "flatten_categories", value) != CGR_OK)
+        return NULL;
+    return cgr_nest_map(call->arena, 1, &value, CGR_EXPAND_COMPOSITES, reshape_leaf, &(reshaping){call, pattern}, call->error);
+}
+
+static const cgr_nest *apply(cgr_call *call)
+{
+    return reshape_leaves(call, call->value, NULL);
 }
 
 static const cgr_nest *apply_unfolding(cgr_call *call)
 {
-    unfolding self = {.call = call};
-    if (leaves_outermost(call, call->arguments[1], &self.pattern) != CGR_OK)
+    cgr_shape pattern;
+    if (leaves_outermost(call, call->arguments[1], &pattern) != CGR_OK)
         return NULL;
-    if (self.pattern.rank < 2)
-        return CGR_REFUSE(call,
-                          "input_before_time_rank_folding needs a batch and a time axis, but is %s",
+    if (pattern.rank < 2)
+        return CGR_REFUSE(call, "input_before_time_rank_folding needs a batch and a time axis, but is %s",
                           cgr_nest_label(call->arguments[1]).text);
     if (cgr_has(call->options, "time_major"))
-        self.pattern.time_major = cgr_get_flag(call->options, "time_major");
-    return cgr_nest_map(call->arena, 1, call->arguments, CGR_EXPAND_COMPOSITES, unfold_leaf, &self,
-                        call->error);
+        pattern.time_major = cgr_get_flag(call->options, "time_major");
+    return reshape_leaves(call, call->arguments[0], &pattern);
 }
 
 static const char *const unfolding_parameters[] = {"inputs", "input_before_time_rank_folding",
@@ -206,4 +239,4 @@ const cgr_type reshape_type = CGR_TYPE(
                    "argument, input_before_time_rank_folding."),
         CGR_OPTION("time_major", CGR_OPTION_FLAG, "null",
                    "What is unfolded is [time, batch, ...].")),
-    .methods = EACH_LEAF(apply));
+    .methods = CGR_METHODS(CGR_METHOD("apply", .call = apply, .help = EACH_LEAF_HELP)));

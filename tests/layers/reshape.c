@@ -69,3 +69,11 @@ TEST(bad_options_are_refused_at_load)
     assert_refused("{'type': 'reshape', 'fold_time_rank': true, 'unfold_time_rank': 2}", NULL,
                    "unfold_time_rank");
 }
+
+TEST(a_path_may_be_rooted_and_must_name_a_tensor)
+{
+    const char *spec = "{'type': 'reshape', 'new_shape': {'/a': []}}";
+    assert_runs(spec, "{'a': [[1]]}", "{'a': [1]}");
+    assert_refused(spec, "{'b': [[1]]}", "new_shape", "a dict of b");
+    assert_refused(spec, "{'a': {'b': [[1]]}}", "new_shape", "needs a tensor");
+}
