@@ -29,7 +29,8 @@ static cgr_status check_paths(cgr_call *call, const char *option, const cgr_nest
         if (!leaf)
             return cgr_error_prefix(call->error, "%s: ", option);
         if (cgr_nest_kind(leaf) != CGR_KIND_TENSOR)
-            return CGR_FAIL(call->error, CGR_ERROR_BUILD, "%s needs a tensor at \"%.80s\", but got %s", option, path,
+            return CGR_FAIL(call->error, CGR_ERROR_BUILD,
+                            "%s needs a tensor at \"%.80s\", but got %s", option, path,
                             cgr_nest_label(leaf).text);
     }
     return CGR_OK;
@@ -121,7 +122,7 @@ typedef struct reshaping {
 } reshaping;
 
 static const cgr_nest *reshape_leaf(void *user, const cgr_path *path, const cgr_nest *const *items,
-                                   cgr_error *error)
+                                    cgr_error *error)
 {
     const reshaping *self = user;
     cgr_call *call = self->call;
@@ -138,11 +139,14 @@ static const cgr_nest *reshape_leaf(void *user, const cgr_path *path, const cgr_
     return tensor && steps ? unfold_fixed(call, tensor, steps) : tensor;
 }
 
-static const cgr_nest *reshape_leaves(cgr_call *call, const cgr_nest *value, const cgr_shape *pattern)
+static const cgr_nest *reshape_leaves(cgr_call *call, const cgr_nest *value,
+                                      const cgr_shape *pattern)
 {
-    if (check_paths(call, "new_shape", value) != CGR_OK || check_paths(call, "flatten_categories", value) != CGR_OK)
+    if (check_paths(call, "new_shape", value) != CGR_OK ||
+        check_paths(call, "flatten_categories", value) != CGR_OK)
         return NULL;
-    return cgr_nest_map(call->arena, 1, &value, CGR_EXPAND_COMPOSITES, reshape_leaf, &(reshaping){call, pattern}, call->error);
+    return cgr_nest_map(call->arena, 1, &value, CGR_EXPAND_COMPOSITES, reshape_leaf,
+                        &(reshaping){call, pattern}, call->error);
 }
 
 static const cgr_nest *apply(cgr_call *call)
@@ -156,7 +160,8 @@ static const cgr_nest *apply_unfolding(cgr_call *call)
     if (leaves_outermost(call, call->arguments[1], &pattern) != CGR_OK)
         return NULL;
     if (pattern.rank < 2)
-        return CGR_REFUSE(call, "input_before_time_rank_folding needs a batch and a time axis, but is %s",
+        return CGR_REFUSE(call,
+                          "input_before_time_rank_folding needs a batch and a time axis, but is %s",
                           cgr_nest_label(call->arguments[1]).text);
     if (cgr_has(call->options, "time_major"))
         pattern.time_major = cgr_get_flag(call->options, "time_major");

@@ -52,9 +52,10 @@ TEST(time_folds_and_unfolds_by_a_number)
 
 TEST(time_unfolds_like_a_second_argument)
 {
-    assert_runs("[{'type': 'parallel', 'branches': {'inputs': {'type': 'reshape', 'fold_time_rank': true}, "
-                "'input_before_time_rank_folding': 'identity'}}, " UNFOLD "]",
-                "{'a': [[1, 2, 3], [4, 5, 6]]}", "{'a': [[[1], [2], [3]], [[4], [5], [6]]]}");
+    assert_runs(
+        "[{'type': 'parallel', 'branches': {'inputs': {'type': 'reshape', 'fold_time_rank': true}, "
+        "'input_before_time_rank_folding': 'identity'}}, " UNFOLD "]",
+        "{'a': [[1, 2, 3], [4, 5, 6]]}", "{'a': [[[1], [2], [3]], [[4], [5], [6]]]}");
     assert_refused(UNFOLD, "{'$tuple': [[1], [[0, 0]]]}", "1 x 2", "float32[1,1]");
     assert_refused(UNFOLD, "{'$tuple': [[1, 2], [0, 0]]}", "input_before_time_rank_folding");
     assert_refused(UNFOLD, "[1, 2]", "takes 2");
