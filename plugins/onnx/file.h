@@ -17,7 +17,8 @@ bool is_standard_domain(const char *domain);
 /* From ONNX's number for a dtype. One that is not supported is refused by name. */
 cgr_status dtype_read(int64_t code, cgr_dtype *dtype, cgr_error *error);
 
-/* A constant in the model's arena, whose data is inline or in a file beside the model's. */
-const cgr_tensor *tensor_read(cgr_load *load, const Onnx__Tensor *message);
+/* A constant in the model's arena, whose data is inline or in a file beside the model's. Its
+ * bytes are added to `total`, which must stay within the memory limit. */
+const cgr_tensor *tensor_read(cgr_load *load, const Onnx__Tensor *message, size_t *total);
 
 #endif

@@ -156,16 +156,18 @@ cgr_status graph_finish(cgr_load *load, const graph *self)
 {
     if (refuse_unsupported(load, self))
         return load->error->status;
+    size_t bytes = 0;
     for (node *each = self->first; each; each = each->next) {
         if (translator_check(each, load->error))
             return node_blame(each, load->error);
         const Onnx__Attribute *given = attribute_find(each, "value");
-        if (given && (each->constant = tensor_read(load, given->tensor)) == NULL)
+        if (given && (each->constant = tensor_read(load, given->tensor, &bytes)) == NULL)
             return node_blame(each, load->error);
     }
     for (size_t i = 0; i < self->needed_count; i++) {
         wire *each = self->needed[i];
-        if (each->initializer && (each->constant = tensor_read(load, each->initializer)) == NULL)
+        if (each->initializer &&
+            (each->constant = tensor_read(load, each->initializer, &bytes)) == NULL)
             return cgr_error_prefix(load->error, "initializer \"%.200s\": ", each->name);
     }
     return CGR_OK;

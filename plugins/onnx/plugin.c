@@ -39,10 +39,15 @@ static cgr_status create(cgr_load *load)
 {
     imported *self = cgr_alloc(load->arena, 1, sizeof *self, load->error);
     load->instance = self;
-    if (!self || graph_read(load, &self->graph) || ports_read(load, &self->graph, &self->ports) ||
-        graph_finish(load, &self->graph))
+    if (self && !graph_read(load, &self->graph) && !ports_read(load, &self->graph, &self->ports) &&
+        !graph_finish(load, &self->graph))
+        return add_method(load, &self->ports);
+
+    /* The core says where in the spec, which is the file itself only if no spec names it. */
+    const cgr_nest *file = cgr_nest_get(load->options, "file");
+    if (load->error->located || !cgr_json_file(file))
         return load->error->status;
-    return add_method(load, &self->ports);
+    return cgr_error_prefix(load->error, "%.500s: ", cgr_nest_text(file));
 }
 
 static const cgr_type onnx_type = CGR_TYPE(

@@ -145,20 +145,28 @@ static cgr_status check_data(const cgr_shape *shape, cgr_string data, cgr_error 
     return CGR_OK;
 }
 
-const cgr_tensor *tensor_read(cgr_load *load, const Onnx__Tensor *message)
+/* Any number of tensors may name one range of an external file, so its size bounds nothing. */
+static cgr_status charge(const cgr_load *load, size_t bytes, size_t *total)
+{
+    size_t limit = cgr_arena_config(load->arena)->max_memory;
+    *total += bytes;
+    if (*total > limit)
+        return CGR_FAIL(load->error, CGR_ERROR_LIMIT,
+                        "the weights are past the memory limit of %zu bytes (max_memory)", limit);
+    return CGR_OK;
+}
+
+const cgr_tensor *tensor_read(cgr_load *load, const Onnx__Tensor *message, size_t *total)
 {
     cgr_shape shape = {0};
     if (read_shape(load, message, &shape))
         return NULL;
     cgr_string data = {.size = cgr_shape_bytes(&shape)};
-    if (find_data(load, message, shape.dtype, &data) || check_data(&shape, data, load->error))
+    if (find_data(load, message, shape.dtype, &data) || check_data(&shape, data, load->error) ||
+        charge(load, data.size, total))
         return NULL;
-
-    /* Any number of tensors may name one range of an external file, so those stay in place if their
-     * elements can be read there. The program, which has a memory limit, aligns them further. */
     uintptr_t address = (uintptr_t)data.bytes;
-    size_t alignment = message->is_external ? cgr_dtype_size(shape.dtype) : CGR_ALIGNMENT;
-    if (!data.size || address % alignment)
+    if (!data.size || address % CGR_ALIGNMENT)
         return cgr_tensor_new(load->arena, &shape, data.bytes, load->error);
     void *shared = (void *)address; // NOLINT(performance-no-int-to-ptr): only read
     return cgr_tensor_wrap(load->arena, &shape, shared, load->error);

@@ -194,6 +194,16 @@ const value *value_integer(cgr_call *call, int64_t number, cgr_dtype dtype)
         call, value_of(call, cgr_tensor_new(call->arena, &shape, &number, call->error)), dtype);
 }
 
+const value *value_range(cgr_call *call, size_t count)
+{
+    const cgr_shape shape = {.dtype = CGR_INT64, .rank = 1, .dims = {count}};
+    const cgr_tensor *range = cgr_tensor_new(call->arena, &shape, NULL, call->error);
+    int64_t *numbers = cgr_tensor_data(range);
+    for (size_t i = 0; range && i < count; i++)
+        numbers[i] = (int64_t)i;
+    return value_of(call, range);
+}
+
 double value_number(const value *x)
 {
     bool lone = x->shape.dtype == CGR_FLOAT32 && cgr_shape_count(&x->shape) == 1;

@@ -63,6 +63,9 @@ const value *value_cast(cgr_call *call, const value *x, cgr_dtype dtype);
 const value *value_real(cgr_call *call, double number);
 const value *value_integer(cgr_call *call, int64_t number, cgr_dtype dtype);
 
+/* The int64 constant 0, 1, ..., count − 1. */
+const value *value_range(cgr_call *call, size_t count);
+
 static inline bool value_is_constant(const value *x)
 {
     return cgr_tensor_data(x->stored) != NULL;

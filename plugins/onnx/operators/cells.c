@@ -6,6 +6,9 @@
 #include <math.h>
 #include <string.h>
 
+/* Of any cell. */
+#define FEWEST_STEPS 16
+
 typedef struct gate_rule {
     const char *name;
     cgr_activation kind;
@@ -89,9 +92,10 @@ static const value *apply(cgr_call *call, const gate_function *function, const v
         return compute_affine(
             call, fuse_activation(call, compute_affine(call, x, beta, 0), CGR_TANH, 0, 1), alpha,
             0);
-    case THRESHOLDED:
-        return compute_where(call, compute_binary(call, "less", x, value_real(call, alpha)),
-                             value_real(call, 0), x);
+    case THRESHOLDED: { /* asks whether x is at most alpha, so that NaN passes */
+        const value *above = value_real(call, nextafterf((float)alpha, INFINITY));
+        return compute_where(call, compute_binary(call, "less", x, above), value_real(call, 0), x);
+    }
     default:
         return fuse_activation(call, x, function->rule->kind, alpha, 1);
     }
@@ -183,22 +187,36 @@ static const value *advance(const cell *self, const value *terms, size_t time)
         run->c = c;
         return run->h = h;
     }
-    const value *live = compute_binary(call, "less", value_integer(call, (int64_t)time, CGR_INT32),
+    const value *live = compute_binary(call, "less", value_integer(call, (int64_t)time, CGR_INT64),
                                        value_unsqueeze(call, run->lengths, 1));
     run->c = compute_where(call, live, c, run->c);
     run->h = compute_where(call, live, h, run->h);
     return compute_where(call, live, h, value_real(call, 0));
 }
 
+/* As under the ops, a length beyond the steps in time fails the run: it is no index of 0 to T. */
+static const value *checked_lengths(cgr_call *call, const value *lengths, size_t steps)
+{
+    const cgr_tensor *valid = value_tensor(call, value_range(call, steps + 1));
+    return value_of(call, cgr_emit(call, "gather", CGR_INPUTS(valid, value_tensor(call, lengths)),
+                                   CGR_NO_ATTRIBUTES));
+}
+
 const value *pass_unroll(const translation *self, pass *run)
 {
     cgr_call *call = self->call;
+    size_t steps = run->x->shape.dims[1], limit = cgr_arena_config(call->arena)->max_steps;
+    if (steps > limit / FEWEST_STEPS)
+        return CGR_FAIL_NULL(call->error, CGR_ERROR_LIMIT,
+                             "unrolled over %zu times, it has more steps than the limit of %zu",
+                             steps, limit);
+    if (run->lengths && (run->lengths = checked_lengths(call, run->lengths, steps)) == NULL)
+        return NULL;
     const cell shared = {self, call, run,
                          value_of(call, value_arrange(call, run->recurrent_weights, ORDER(1, 0)))};
     const value *terms = fuse_add(
         call, compute_product(call, run->x, value_transpose(call, run->weights, ORDER(1, 0))),
         run->bias);
-    size_t steps = run->x->shape.dims[1];
     if (!steps)
         return share(&shared, terms, 0);
     const value **outputs =

@@ -131,11 +131,8 @@ static const value *offsets(cgr_call *call, const window *moves, int64_t row_ste
 /* [planes,1,1]: where each channel of each image starts. */
 static const value *plane_starts(cgr_call *call, size_t planes, size_t area)
 {
-    const cgr_shape shape = {.dtype = CGR_INT64, .rank = 3, .dims = {planes, 1, 1}};
-    const cgr_tensor *starts = cgr_tensor_new(call->arena, &shape, NULL, call->error);
-    for (size_t i = 0; starts && i < planes; i++)
-        ((int64_t *)cgr_tensor_data(starts))[i] = (int64_t)(i * area);
-    return value_of(call, starts);
+    const value *indices = value_reshape(call, value_range(call, planes), &CGR_SHAPE(planes, 1, 1));
+    return compute_binary(call, "multiply", indices, value_integer(call, (int64_t)area, CGR_INT64));
 }
 
 const value *window_argmax(const translation *self, const value *image, const window *moves)
