@@ -14,7 +14,7 @@ enum {
 
 /* The share that a pixel of the original has in a pixel of the resized line. */
 typedef struct tap {
-    size_t original, resized;
+    size_t from, to;
     float weight;
 } tap;
 
@@ -76,15 +76,20 @@ static cgr_status prepare(cgr_setup *setup)
     return CGR_OK;
 }
 
-/* In blocks of a fixed size, which compilers vectorize at -O2. */
-static void add_scaled(float *restrict sums, const float *restrict terms, float weight,
-                       size_t count)
+/* Each pixel is `inner` floats: in blocks of a fixed size, which compilers vectorize at -O2. */
+static inline void add_taps(const tap *taps, size_t count, const float *restrict x,
+                            float *restrict y, size_t inner)
 {
-    for (; count >= 4; count -= 4, sums += 4, terms += 4)
-        for (size_t i = 0; i < 4; i++)
-            sums[i] += weight * terms[i];
-    for (size_t i = 0; i < count; i++)
-        sums[i] += weight * terms[i];
+    for (const tap *end = taps + count; taps < end; taps++) {
+        const float *terms = x + taps->from * inner;
+        float *sums = y + taps->to * inner;
+        size_t left = inner;
+        for (; left >= 8; left -= 8, terms += 8, sums += 8)
+            for (size_t i = 0; i < 8; i++)
+                sums[i] += taps->weight * terms[i];
+        for (size_t i = 0; i < left; i++)
+            sums[i] += taps->weight * terms[i];
+    }
 }
 
 static cgr_status run(const cgr_step *step)
@@ -98,13 +103,18 @@ static cgr_status run(const cgr_step *step)
     tap *taps = step->scratch;
     size_t count = (step->attributes[BILINEAR] != 0 ? bilinear_taps : area_taps)(
         transposed ? out : in, transposed ? in : out, taps);
+    for (size_t i = 0; transposed && i < count; i++)
+        taps[i] = (tap){taps[i].to, taps[i].from, taps[i].weight};
 
     const float *x = step->inputs[0];
     float *y = memset(step->outputs[0], 0, step->count * sizeof *y);
     for (size_t lines = cgr_shape_span(shape, 0, axis); lines > 0; lines--) {
-        for (const tap *one = taps; one < taps + count; one++)
-            add_scaled(y + (transposed ? one->original : one->resized) * inner,
-                       x + (transposed ? one->resized : one->original) * inner, one->weight, inner);
+        if (inner == 1)
+            add_taps(taps, count, x, y, 1);
+        else if (inner == 3)
+            add_taps(taps, count, x, y, 3);
+        else
+            add_taps(taps, count, x, y, inner);
         x += in * inner;
         y += out * inner;
     }

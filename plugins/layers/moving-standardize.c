@@ -4,13 +4,16 @@
 #include "memory.h"
 
 #include <math.h>
+#include <string.h>
 
 enum {
     STEPS,
     COUNT,
     MEAN,
     SQUARES,
-    SCORE_GRADIENT
+    SCORE_GRADIENT,
+    MEAN_GRADIENT,
+    SQUARES_GRADIENT
 };
 
 static const double epsilon = 1e-6;
@@ -58,7 +61,7 @@ static cgr_shape count_shape(const cgr_shape *steps)
     return (cgr_shape){.dtype = CGR_INT64, .rank = 1, .outer = 1, .dims = {steps->dims[0]}};
 }
 
-/* Serves the gradient too, which has one more input and one output alone. */
+/* Serves the gradient too, whose outputs are also shaped like the first four inputs. */
 static cgr_status infer(const cgr_node *node, cgr_error *error)
 {
     cgr_shape steps = *node->inputs[STEPS];
@@ -66,9 +69,10 @@ static cgr_status infer(const cgr_node *node, cgr_error *error)
         return error->status;
     steps.dtype = CGR_FLOAT32;
     cgr_shape statistic = memory_step_shape(&steps, CGR_FLOAT64);
-    const cgr_shape wanted[] = {steps, count_shape(&steps), statistic, statistic, steps};
+    const cgr_shape wanted[] = {steps, count_shape(&steps), statistic, statistic,
+                                steps, statistic,           statistic};
     for (size_t i = 0; i < node->input_count; i++) {
-        if (memory_check_input(node, i, &wanted[i], error) != CGR_OK)
+        if (node->inputs[i] && memory_check_input(node, i, &wanted[i], error) != CGR_OK)
             return error->status;
         if (i < node->output_count)
             node->outputs[i] = wanted[i];
@@ -100,54 +104,66 @@ static cgr_status run(const cgr_step *step)
 
 static cgr_status prepare_gradient(cgr_setup *setup)
 {
-    setup->scratch_size = setup->node->inputs[STEPS]->dims[1] * sizeof(moments);
+    setup->scratch_size = (setup->node->inputs[STEPS]->dims[1] + 1) * sizeof(moments);
     return CGR_OK;
 }
 
-/* An input x acts on its own score, and through the mean and deviation on that and every later
- * one. Summed from the last step back, the second part is `offset + slope * x`. */
-static void differentiate(const cgr_step *step, track line)
+static double given_or_zero(const double *gradients, size_t element)
+{
+    return gradients ? gradients[element] : 0;
+}
+
+static void differentiate(const cgr_step *step, size_t element)
 {
     const float *x = step->inputs[STEPS];
-    const float *score_gradients = step->inputs[SCORE_GRADIENT];
-    float *result = step->outputs[0];
+    const float *by_scores = step->inputs[SCORE_GRADIENT];
+    track line = track_of(step, element);
     moments *seen = step->scratch;
+    seen[0] = line.start;
     for (size_t time = 0; time < line.steps; time++)
-        seen[time] =
-            observe(time ? seen[time - 1] : line.start, x[line.first + time * line.stride]);
+        seen[time + 1] = observe(seen[time], x[line.first + time * line.stride]);
 
-    double offset = 0;
-    double slope = 0;
+    double by_mean = given_or_zero(step->inputs[MEAN_GRADIENT], element);
+    double by_squares = given_or_zero(step->inputs[SQUARES_GRADIENT], element);
     for (size_t time = line.steps; time-- > 0;) {
         size_t at = line.first + time * line.stride;
-        moments now = seen[time];
-        double spread = deviation(now);
-        double direct = now.count > 1 ? score_gradients[at] / (spread + epsilon) : 0;
-        double pull = now.squares > 0 ? direct * (x[at] - now.mean) /
-                                            ((spread + epsilon) * spread * (now.count - 1))
-                                      : 0;
-        slope -= pull;
-        offset += pull * now.mean - direct / now.count;
-        result[at] = (float)(direct + offset + slope * x[at]);
+        moments before = seen[time];
+        moments after = seen[time + 1];
+        double spread = deviation(after);
+        double direct = by_scores && after.count > 1 ? by_scores[at] / (spread + epsilon) : 0;
+        by_mean -= direct;
+        if (after.count > 1 && spread > 0)
+            by_squares -=
+                direct * (x[at] - after.mean) / (2 * spread * (spread + epsilon) * before.count);
+        double by_distance =
+            (by_mean + 2 * by_squares * (x[at] - before.mean) * before.count) / after.count;
+        by_mean -= by_distance;
+        ((float *)step->outputs[STEPS])[at] = (float)(direct + by_distance);
     }
+    ((double *)step->outputs[MEAN])[element] = by_mean;
+    ((double *)step->outputs[SQUARES])[element] = by_squares;
 }
 
 static cgr_status run_gradient(const cgr_step *step)
 {
-    size_t elements = cgr_shape_count(step->node->inputs[MEAN]);
-    for (size_t element = 0; element < elements; element++)
-        differentiate(step, track_of(step, element));
+    memset(step->outputs[COUNT], 0, cgr_shape_bytes(step->node->inputs[COUNT]));
+    for (size_t element = 0; element < cgr_shape_count(step->node->inputs[MEAN]); element++)
+        differentiate(step, element);
     return CGR_OK;
 }
 
 static cgr_status gradient(cgr_call *call, const cgr_backward *backward)
 {
     const cgr_tensor *const *inputs = backward->inputs;
-    backward->input_gradients[STEPS] =
+    const cgr_tensor *const *given = backward->output_gradients;
+    const cgr_nest *results =
         cgr_emit(call, "running_score_gradient",
                  CGR_INPUTS(inputs[STEPS], inputs[COUNT], inputs[MEAN], inputs[SQUARES],
-                            backward->output_gradients[STEPS]),
+                            given[STEPS], given[MEAN], given[SQUARES]),
                  CGR_NO_ATTRIBUTES);
+    for (size_t i = 0; results && i <= SQUARES; i++)
+        if (backward->wanted[i])
+            backward->input_gradients[i] = cgr_nest_item(results, i);
     return CGR_OK;
 }
 
@@ -161,11 +177,12 @@ const cgr_op running_score_op = CGR_OP(
     .inputs = CGR_NAMES("x", "count", "mean", "squares"), .outputs = 4, .infer = infer, .run = run,
     .gradient = gradient, .examples = CGR_NAMES("{\"inputs\": [" EXAMPLE_INPUTS "]}"));
 
-const cgr_op running_score_gradient_op =
-    CGR_OP("running_score_gradient", .help = "the gradient of running_score",
-           .inputs = CGR_NAMES("x", "count", "mean", "squares", "gradient"), .infer = infer,
-           .prepare = prepare_gradient, .run = run_gradient,
-           .examples = CGR_NAMES("{\"inputs\": [" EXAMPLE_INPUTS ", [2, 3, 1]]}"));
+const cgr_op running_score_gradient_op = CGR_OP(
+    "running_score_gradient", .help = "the gradient of running_score",
+    .inputs = CGR_NAMES("x", "count", "mean", "squares", "score_gradient", "mean_gradient",
+                        "squares_gradient"),
+    .optional = 3, .outputs = 4, .infer = infer, .prepare = prepare_gradient, .run = run_gradient,
+    .examples = CGR_NAMES("{\"inputs\": [" EXAMPLE_INPUTS ", [2, 3, 1]]}"));
 
 static const cgr_nest *apply(cgr_call *call, const cgr_tensor *tensor)
 {
