@@ -5,7 +5,7 @@
 it_learns_and_prints_one_line() {
     job '"steps": 300, '"$classify"', "validation": '"$(data rows.csv 4)"
     run 0 cgraph-train job.json --save model.safetensors
-    [ "$(wc -l <stdout)" -eq 1 ] && [ ! -s stderr ] || fail "$(cat stdout stderr)"
+    holds "$(wc -l <stdout) == 1 && $(wc -c <stderr) == 0"
     holds "$(field steps) == 300 && $(field step_ns) > 0 && $(field accuracy) > 0.9"
     feed '[[0.9, -0.9]]'
     run 0 cgraph-run model.safetensors
@@ -82,7 +82,8 @@ refused() {
     shift
     run 1 cgraph-train job.json --save model.safetensors
     has stderr "$@"
-    [ ! -s stdout ] && [ ! -e model.safetensors ] || fail 'a refused job left results'
+    prints
+    [ ! -e model.safetensors ] || fail 'a refused job left a file'
 }
 
 mistakes_are_located() {

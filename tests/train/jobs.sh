@@ -26,6 +26,7 @@ optimizer='{"type": "adam", "learning_rate": [0.05, 0.001]}'
 shuffled=$(data rows.csv 5 '"shuffle": true')
 fit='"data": '$shuffled', "inputs": "x", "targets": "y", "loss": "mse"'
 classify='"data": '$(data rows.csv 7)', "inputs": "x", "targets": "class", "loss": "cross-entropy"'
+# shellcheck disable=SC2034 # for the scripts that read this one
 both='"tasks": [{'$fit'}, {'$classify'}]'
 
 # job MEMBERS: writes job.json and its 23 rows.

@@ -10,6 +10,12 @@ static void release_model(void *model)
     cgr_model_release(model);
 }
 
+cgr_model *model_keep(const command_context *context, cgr_model *model)
+{
+    return model && !cgr_arena_defer(context->arena, release_model, model, context->error) ? model
+                                                                                           : NULL;
+}
+
 static cgr_status replace_space(const command_context *context, cgr_model *model,
                                 const model_settings *settings)
 {
@@ -24,8 +30,8 @@ cgr_model *model_open(const command_context *context, const char *path,
                       const model_settings *settings)
 {
     cgr_error *error = context->error;
-    cgr_model *model = cgr_model_load(context->registry, path, error);
-    if (!model || cgr_arena_defer(context->arena, release_model, model, error))
+    cgr_model *model = model_keep(context, cgr_model_load(context->registry, path, error));
+    if (!model)
         return NULL;
     cgr_model_seed(model, settings->seed);
     if (cgr_model_has_method(model, settings->method, error) ||

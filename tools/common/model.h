@@ -16,6 +16,9 @@ typedef struct model_settings {
     {"weights", "FILE", "parameters by path, as safetensors", .text = &(settings).weights}
 /* clang-format on */
 
+/* Has a new model, or NULL after a failure, released when the command ends. */
+cgr_model *model_keep(const command_context *context, cgr_model *model);
+
 /* The model, which has the method and lives until the command ends. */
 cgr_model *model_open(const command_context *context, const char *path,
                       const model_settings *settings);

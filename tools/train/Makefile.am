@@ -18,8 +18,7 @@ tools_cgraph_train_SOURCES = \
 	tools/train/team.h \
 	tools/train/validation.c \
 	tools/train/validation.h
-tools_cgraph_train_CPPFLAGS = $(TOOL_CPPFLAGS) -Itools/train \
-	$(DATA_CFLAGS) $(PROTOBUF_C_CFLAGS) $(MPI_CFLAGS)
+tools_cgraph_train_CPPFLAGS = $(TOOL_CPPFLAGS) $(DATA_CFLAGS) $(PROTOBUF_C_CFLAGS) $(MPI_CFLAGS)
 tools_cgraph_train_LDFLAGS = $(TOOL_LINK)
 tools_cgraph_train_LDADD = tools/train/libevent.la $(TOOL_LDADD) \
 	$(DATA_LIBS) $(PROTOBUF_C_LIBS) $(MPI_LIBS)

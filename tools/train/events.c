@@ -1,7 +1,7 @@
 /* Events are protocol buffers, framed as TFRecords. */
 #include "events.h"
 
-#include "event.pb-c.h"
+#include "tools/train/event.pb-c.h"
 
 #include <isa-l/crc.h>
 

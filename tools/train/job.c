@@ -1,6 +1,8 @@
 /* From a JOB file to a model, a trainer and its tasks. */
 #include "job.h"
 
+#include "common/model.h"
+
 #include <cgraph/file.h>
 #include <cgraph/option.h>
 
@@ -62,11 +64,6 @@ static cgr_status check_job(const cgr_nest *json, cgr_error *error)
     return CGR_OK;
 }
 
-static void release_model(void *model)
-{
-    cgr_model_release(model);
-}
-
 static cgr_status open_model(job *self, const cgr_nest *spec, uint64_t seed)
 {
     const command_context *context = self->context;
@@ -78,7 +75,7 @@ static cgr_status open_model(job *self, const cgr_nest *spec, uint64_t seed)
     } else {
         self->model = cgr_model_new(context->registry, spec, error);
     }
-    if (!self->model || cgr_arena_defer(context->arena, release_model, self->model, error))
+    if (!model_keep(context, self->model))
         return locate(spec, error);
     cgr_model_seed(self->model, seed);
     const char *weights = self->settings->weights;
