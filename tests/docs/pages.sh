@@ -27,7 +27,7 @@ anchors() {
 }
 
 links_lead_somewhere() {
-    sed '/^```/,/^```/d' "$1" | grep -o '](\([^):]*\))' | sed 's/^](//; s/)$//' >links || :
+    awk '/^```/ { inside = !inside } !inside' "$1" | grep -o '](\([^):]*\))' | sed 's/^](//; s/)$//' >links || :
     while IFS='#' read -r file anchor; do
         target=$(dirname "$1")/${file:-$(basename "$1")}
         [ -e "$target" ] || fail "$1 links to $file"

@@ -79,7 +79,8 @@ void catalog_print_plugins(const cgr_registry *registry)
                                                        : "(hidden by an earlier type)");
         for (const cgr_source_type *const *source = plugin->sources; *source; source++)
             printf("  source %-17s %s\n", (*source)->name,
-                   is_visible_source(registry, *source) ? or_empty((*source)->help) : "(hidden by an earlier source)");
+                   is_visible_source(registry, *source) ? or_empty((*source)->help)
+                                                        : "(hidden by an earlier source)");
         for (const cgr_op *const *op = plugin->ops; op && *op; op++)
             printf("  op %-21s %s\n", (*op)->name, or_empty((*op)->help));
     }
@@ -211,7 +212,8 @@ void catalog_print_markdown(const cgr_registry *registry)
 {
     puts("# Components\n\n"
          "`cgraph-inspect --markdown` writes this page from the plugins' declarations;\n"
-         "`make update-docs` refreshes it. [specs.md](specs.md) has the rules that all types share.\n"
+         "`make update-docs` refreshes it. [specs.md](specs.md) has the rules that all types "
+         "share.\n"
          "In a signature, `nest` is any value, taken whole, and `?` marks an optional parameter.");
     const cgr_plugin *plugin;
     for (size_t i = 0; (plugin = cgr_registry_plugin(registry, i)); i++)

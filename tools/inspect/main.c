@@ -86,18 +86,18 @@ int main(int argc, char **argv)
         {"dot", NULL, "draw MODEL for Graphviz: ... | dot -Tsvg", .flag = &settings.dot},
         MODEL_OPTIONS(settings.model),
         {"schema", NULL, "print a JSON Schema for specs", .flag = &settings.schema},
-        {"markdown", NULL, "print the reference of all types and sources", .flag = &settings.markdown},
+        {"markdown", NULL, "print the reference of all types and sources",
+         .flag = &settings.markdown},
         {"verify", "PLUGIN", "check the ops of a plugin, given by file or name",
          .text = &settings.verify},
     };
     const command self = {
         .name = "cgraph-inspect",
         .operands = "[TYPE | MODEL]",
-        .summary =
-            "Lists the plugins with their types, sources and ops. With the TYPE of a\n"
-"component or a source, shows its options and methods.\n"
-            "With a MODEL, shows each component's path, type, shapes and parameter count,\n"
-            "its children's included. In a shape, B is the batch axis and T the time axis.",
+        .summary = "Lists the plugins with their types, sources and ops. With the TYPE of a\n"
+                   "component or a source, shows its options and methods.\n"
+                   "With a MODEL, shows each component's path, type, shapes and parameter count,\n"
+                   "its children's included. In a shape, B is the batch axis and T the time axis.",
         .option_count = CGR_COUNT(options),
         .options = options,
         .settings = &settings,
