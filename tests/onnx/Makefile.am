@@ -6,6 +6,20 @@ tests_libonnx_la_CPPFLAGS = $(TEST_CPPFLAGS) $(ONNX_CPPFLAGS)
 tests_libonnx_la_CFLAGS = $(TEST_CFLAGS)
 tests_libonnx_la_LIBADD = $(PROTOBUF_C_LIBS)
 
+check_PROGRAMS += tests/check-onnx
+TESTS += tests/check-onnx
+tests_check_onnx_SOURCES = \
+	tests/onnx/file.c \
+	tests/onnx/fuse.c \
+	tests/onnx/graph.c \
+	tests/onnx/operators.c \
+	tests/onnx/ports.c \
+	tests/onnx/recurrent.c \
+	tests/onnx/value.c
+tests_check_onnx_CPPFLAGS = $(tests_libonnx_la_CPPFLAGS)
+tests_check_onnx_CFLAGS = $(TEST_CFLAGS)
+tests_check_onnx_LDADD = tests/libonnx.la $(TEST_LDADD)
+
 check_PROGRAMS += tests/check-onnx-conformance
 TESTS += tests/check-onnx-conformance
 tests_check_onnx_conformance_SOURCES = tests/onnx/conformance.c

@@ -1,0 +1,63 @@
+/* Linking, pruning and checking the nodes of a graph. */
+#include "build.h"
+
+#define GRAPH(nodes) "{'inputs': {'x': ['float32', 'B', 2]}, 'nodes': [" nodes "]}"
+
+TEST(nodes_may_come_in_any_order)
+{
+    assert_gives(GRAPH("['y', 'Add', 't', 't'], ['t', 'Relu', 'x']"), "[[1, -2]]",
+                 "{'y': [[2, 0]]}");
+}
+
+TEST(broken_wiring_is_named)
+{
+    assert_graph_refused(GRAPH("['t', 'Add', 'x', 'y'], ['y', 'Relu', 't']"), NULL, "cycle",
+                         "\"y\"");
+    assert_graph_refused(GRAPH("['y', 'Add', 'x', 'ghost']"), NULL, "Add",
+                         "\"ghost\" is undefined");
+    assert_graph_refused(GRAPH("['t', 'Relu', 'x']"), NULL, "\"y\" is undefined");
+    assert_graph_refused(GRAPH("['y', 'Relu', 'x'], ['y', 'Neg', 'x']"), NULL,
+                         "\"y\" is defined twice");
+    assert_graph_refused(GRAPH("['y', 'Add', 'x', '']"), NULL, "lacks its input 1");
+    assert_graph_refused(GRAPH("['y', 'Relu', 'x', 'x']"), NULL, "at most 1");
+    assert_graph_refused(GRAPH("[['t', 'y'], 'Relu', 'x']"), NULL, "output 1");
+}
+
+TEST(unsupported_operators_are_listed_once_each_unless_pruned)
+{
+    Onnx__Model *model = graph_message(
+        "{'inputs': {'x': ['float32', 1]}, 'outputs': ['y', 'c'], 'nodes': [['y', 'Neg', 'x'],"
+        " ['a', 'Det', 'x'], ['b', 'Det', 'a'], ['c', 'Relu', 'b']]}");
+    model->graph->nodes[3]->domain = "com.example";
+    assert_refused(model_spec(model, ""), NULL, "operators: Det, com.example.Relu.");
+    assert_runs(model_spec(model, "'outputs': ['y']"), "[1]", "{'y': [-1]}");
+}
+
+TEST(an_attribute_is_never_ignored)
+{
+    assert_graph_refused(GRAPH("['y', 'Relu', 'x', {'alpha': 0.5}]"), NULL, "Relu", "\"alpha\"");
+    assert_graph_refused(GRAPH("['y', 'Elu', 'x', {'alpha': 1}]"), NULL,
+                         "\"alpha\" must be a float");
+    assert_graph_refused(GRAPH("['y', 'Gelu', 'x', {'approximate': 'fast'}]"), "[[1, 2]]",
+                         "\"fast\"");
+    assert_graph_refused(GRAPH("['y', 'Cast', 'x', {'to': 16}]"), "[[1, 2]]", "bfloat16");
+    assert_graph_refused(GRAPH("['y', 'Constant', {'value_string': 'a'}]"), NULL, "value_string");
+}
+
+TEST(no_shape_depends_on_data)
+{
+    assert_graph_refused(
+        "{'inputs': {'s': ['int64', 1]}, 'nodes': [['y', 'ConstantOfShape', 's']]}", "[2]",
+        "must be a constant");
+}
+
+TEST(a_chain_may_be_deeper_than_the_stack)
+{
+    cgr_text nodes = {.arena = arena, .error = &error};
+    for (int i = 0; i < 30000; i++)
+        cgr_text_format(&nodes, "['t%d', 'Neg', 't%d'],", i + 1, i);
+    Onnx__Model *model = graph_message(
+        FORMAT("{'inputs': {'t0': ['float32', 1]}, 'nodes': [%s ['y', 'Neg', 't30000']]}",
+               cgr_text_finish(&nodes)));
+    assert_value(run_spec(model_spec(model, ""), "[3]"), "{'y': [-3]}");
+}

@@ -1,0 +1,110 @@
+/* What ONNX's own cases leave out: later opsets, integers and random numbers. */
+#include "build.h"
+
+#include <math.h>
+
+#define GRAPH(opset, input, constants, nodes)                                      \
+    "{'opset': " #opset ", 'inputs': {'x': [" input "]}, 'constants': {" constants \
+    "}, 'nodes': [" nodes "]}"
+
+TEST(gelu_is_exact_or_approximate)
+{
+    assert_gives(GRAPH(20, "'float32', 2", "", "['y', 'Gelu', 'x']"), "[-1, 2]",
+                 "{'y': [-0.1586553, 1.9544997]}");
+    assert_gives(GRAPH(20, "'float32', 2", "", "['y', 'Gelu', 'x', {'approximate': 'tanh'}]"),
+                 "[-1, 2]", "{'y': [-0.1588080, 1.9545977]}");
+}
+
+TEST(an_old_softmax_spans_the_axes_that_follow)
+{
+    assert_gives(GRAPH(11, "'float32', 1, 2, 2", "", "['y', 'Softmax', 'x']"), "[[[1, 1], [1, 1]]]",
+                 "{'y': [[[0.25, 0.25], [0.25, 0.25]]]}");
+}
+
+TEST(old_opsets_have_attributes_where_new_ones_have_inputs)
+{
+    assert_gives(GRAPH(9, "'float32', 3", "",
+                       "['s', 'Slice', 'x', {'starts': [1], 'ends': [9223372036854775807]}],"
+                       " ['c', 'Clip', 's', {'max': 2.5}], ['y', 'Unsqueeze', 'c', {'axes': [0]}]"),
+                 "[1, 2, 3]", "{'y': [[2, 2.5]]}");
+    assert_gives(
+        GRAPH(18, "'int32', 2, 2", "'a': [-1]", "['y', 'ReduceMean', 'x', 'a', {'keepdims': 0}]"),
+        "[[1, 4], [-1, -4]]", "{'y': [2, -2]}");
+}
+
+TEST(a_split_may_be_uneven_from_opset_18)
+{
+    assert_gives(GRAPH(18, "'float32', 3", "", "[['a', 'y'], 'Split', 'x', {'num_outputs': 2}]"),
+                 "[1, 2, 3]", "{'y': [3]}");
+    assert_graph_refused(GRAPH(17, "'float32', 3", "", "[['a', 'y'], 'Split', 'x']"), "[1, 2, 3]",
+                         "do not add up");
+}
+
+TEST(a_narrower_integer_keeps_the_low_bits)
+{
+    assert_gives(GRAPH(17, "'int64', 3", "", "['y', 'Cast', 'x', {'to': 2}]"), "[200, 257, -1]",
+                 "{'y': [200, 1, 255]}");
+    assert_gives(GRAPH(17, "'int64', 2", "", "['y', 'Cast', 'x', {'to': 6}]"),
+                 "[9223372036854775807, -7]", "{'y': [-1, -7]}");
+}
+
+TEST(products_and_maxima_take_integers_and_flags)
+{
+    assert_gives(GRAPH(17, "'int64', 1, 2", "'w': [[1, 2], [3, 4]], 'b': [1, 0]",
+                       "['y', 'Gemm', 'x', 'w', 'b', {'alpha': 2.0}]"),
+                 "[[16777217, 1]]", "{'y': [[33554441, 67108876]]}");
+    assert_gives(GRAPH(20, "'bool', 2, 2", "'a': [1]", "['y', 'ReduceMax', 'x', 'a']"),
+                 "[[true, false], [false, false]]", "{'y': [[true], [false]]}");
+}
+
+TEST(unlike_dtypes_are_not_joined)
+{
+    assert_graph_refused(GRAPH(17, "'float32', 1", "'k': [1]", "['y', 'Add', 'x', 'k']"), "[1]",
+                         "Add", "int64");
+    assert_graph_refused(
+        GRAPH(17, "'float32', 1", "'k': [1]", "['y', 'Concat', 'x', 'k', {'axis': 0}]"), "[1]",
+        "int64");
+    assert_graph_refused(GRAPH(17, "'float64', 1", "", "['y', 'Tanh', 'x']"), "[1]", "float64");
+}
+
+TEST(an_average_counts_its_padding_but_not_its_overhang)
+{
+    assert_gives(GRAPH(19, "'float32', 1, 1, 4", "",
+                       "['y', 'AveragePool', 'x', {'kernel_shape': [3], 'strides': [2],"
+                       " 'pads': [1, 1], 'ceil_mode': 1, 'count_include_pad': 1}]"),
+                 "[[[1, 2, 3, 4]]]", "{'y': [[[1, 3, 2]]]}");
+}
+
+TEST(a_window_is_checked)
+{
+    assert_graph_refused(
+        GRAPH(17, "'float32', 1, 1, 2", "", "['y', 'MaxPool', 'x', {'kernel_shape': [3]}]"),
+        "[[[1, 2]]]", "window of 3");
+    assert_graph_refused(GRAPH(17, "'float32', 1, 1, 2", "",
+                               "['y', 'MaxPool', 'x', {'kernel_shape': [1], 'strides': [0]}]"),
+                         "[[[1, 2]]]", "\"strides\"");
+}
+
+TEST(normal_draws_have_their_mean_and_scale)
+{
+    const char *spec =
+        graph_spec(GRAPH(9, "'float32', 'B', 5000", "",
+                         "['y', 'RandomNormalLike', 'x', {'mean': 3.0, 'scale': 0.5}]"),
+                   "");
+    const float *draws = cgr_tensor_data(cgr_nest_item(run_on_noise(spec, 0), 0));
+    double sum = 0, squares = 0;
+    for (size_t i = 0; i < 10000; i++) {
+        sum += draws[i];
+        squares += (draws[i] - 3) * (draws[i] - 3);
+    }
+    ck_assert_double_eq_tol(sum / 10000, 3, 0.02);
+    ck_assert_double_eq_tol(sqrt(squares / 10000), 0.5, 0.02);
+}
+
+TEST(a_masked_action_is_never_drawn)
+{
+    assert_gives(GRAPH(9, "'float32', 'B', 3", "",
+                       "['l', 'Log', 'x'], ['y', 'Multinomial', 'l', {'sample_size': 2}]"),
+                 "[[0, 1, 0], [0, 0, 1]]",
+                 "{'y': {'$tensor': {'dtype': 'int32', 'shape': [2, 2], 'data': [1, 1, 2, 2]}}}");
+}

@@ -1,0 +1,101 @@
+/* Inputs, outputs and state. */
+#include "build.h"
+
+static const char two_heads[] =
+    "{'inputs': {'a': ['float32', 'B', 2], 'n/b': ['int64', 'B']}, 'outputs': ['y', 'z'],"
+    " 'nodes': [['y', 'Neg', 'a'], ['z', 'Abs', 'n/b']]}";
+
+/* A running total, whose batch is on axis 1. */
+static const char *total(const char *batch, const char *options)
+{
+    return graph_spec(
+        FORMAT("{'inputs': {'x': ['float32', %s, 1], 'in': ['float32', 1, %s, 1]}, 'outputs': "
+               "['y', 'out'],"
+               " 'nodes': [['out', 'Add', 'in', 'x'], ['y', 'Flatten', 'out', {'axis': 2}]]}",
+               batch, batch),
+        options);
+}
+
+#define KEPT "'state': {'in': 'out'}"
+
+TEST(inputs_go_by_name_with_the_models_dtypes)
+{
+    assert_gives(two_heads, "{'a': [[1, 2]], 'n/b': [-9007199254740993]}",
+                 "{'y': [[-1, -2]], 'z': [9007199254740993]}");
+    assert_graph_refused(two_heads, "{'a': [[1, 2]]}", "n/b");
+    assert_graph_refused(two_heads, "{'a': [[1, 2]], 'n/b': [1.5]}", "1.5");
+    assert_graph_refused(two_heads, "{'a': [[1, 2, 3]], 'n/b': [1]}", "float32[B,2]", "[1,3]");
+}
+
+TEST(an_input_that_the_outputs_do_not_need_may_be_left_out)
+{
+    const char *spec = graph_spec(two_heads, "'outputs': ['y']");
+    assert_runs(spec, "[[1, 2]]", "{'y': [[-1, -2]]}");
+    assert_runs(spec, "{'a': [[1, 2]], 'n/b': [1]}", "{'y': [[-1, -2]]}");
+    assert_refused(spec, "{'a': [[1, 2]], 'c': [1]}", "\"c\"");
+}
+
+TEST(an_output_may_be_an_input_or_an_initializer)
+{
+    assert_gives("{'inputs': {'x': ['bool', 2]}, 'constants': {'k': 3}, 'outputs': ['x', 'k']}",
+                 "[true, false]", "{'x': [true, false], 'k': 3}");
+}
+
+TEST(unknown_names_are_refused_with_the_known_ones)
+{
+    assert_refused(graph_spec(two_heads, "'outputs': ['w']"), NULL, "#/outputs/0",
+                   "no output \"w\"", "y, z");
+    assert_refused(graph_spec(two_heads, "'outputs': []"), NULL, "at least one");
+    assert_refused(graph_spec(two_heads, "'state': {'c': 'y'}"), NULL, "no input \"c\"");
+    assert_refused(graph_spec(two_heads, "'state': {'a': 1}"), NULL, "name of an output");
+    assert_refused(graph_spec(two_heads, "'state': ['a']"), NULL, "expected an object");
+}
+
+TEST(in_a_stack_it_checks_its_input_and_hands_on_the_batch_axis)
+{
+    const char *spec = FORMAT(
+        "['abs', %s, {'type': 'select', 'inputs': 'y'}, {'type': 'reshape', 'flatten': true}]",
+        graph_spec("{'inputs': {'x': ['float32', 'B', 1, 2]}, 'nodes': [['y', 'Neg', 'x']]}", ""));
+    assert_runs(spec, "[[[1, -2]], [[3, 4]]]", "[[-1, -2], [-3, -4]]");
+    assert_refused(spec, "[[1, 2]]", "input \"x\" takes float32[B,1,2]", "float32[1,2]");
+}
+
+TEST(in_a_stack_no_fraction_is_cut_off)
+{
+    assert_refused(FORMAT("['abs', %s]", graph_spec(two_heads, "'outputs': ['z']")), "[1.5]",
+                   "takes int64[B]", "float32[1]");
+}
+
+TEST(state_is_kept_and_reset_by_rows)
+{
+    cgr_session *session =
+        open_session(load_spec(total("'B'", KEPT)), CGR_SIZED(cgr_trace, .batch = 2));
+    assert_value(run_session(session, "{'x': [[1], [2]]}"), "{'y': [[1], [2]]}");
+    assert_value(run_session(session, "{'x': [[1], [2]]}"), "{'y': [[2], [4]]}");
+    assert_ok(cgr_session_reset_rows(session, 1, (size_t[]){1}, &error));
+    assert_value(cgr_session_state(session), "{'': {'in': [[[2], [0]]]}}");
+}
+
+TEST(state_of_a_fixed_size_has_rows_too)
+{
+    cgr_session *session =
+        open_session(load_spec(total("3", KEPT)), CGR_SIZED(cgr_trace, .batch = 1));
+    assert_made(run_session(session, "{'x': [[1], [2], [3]]}"));
+    assert_ok(cgr_session_reset_rows(session, 1, (size_t[]){0}, &error));
+    assert_value(cgr_session_state(session), "{'': {'in': [[[0], [2], [3]]]}}");
+}
+
+TEST(state_must_keep_its_shape)
+{
+    assert_refused(total("'B'", "'state': {'in': 'y'}"), "[[1]]", "\"in\" from \"y\"",
+                   "float32[1,1,1]");
+}
+
+TEST(a_saved_model_keeps_its_options)
+{
+    const char *path = scratch_path("saved.safetensors");
+    assert_ok(cgr_model_save(load_spec(total("'B'", KEPT)), path, &error));
+    cgr_model *model = cgr_model_load(test_registry(), path, &error);
+    assert_value(run_method(model, NULL, "[[5]]"), "{'y': [[5]]}");
+    cgr_model_release(model);
+}
