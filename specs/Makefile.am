@@ -11,6 +11,7 @@ EXTRA_DIST += \
 	specs/two-heads.value.input.json specs/two-heads.value.expected.json \
 	specs/xor.json specs/xor.input.json specs/xor.expected.json
 
+include specs/data/Makefile.am
 include specs/train/Makefile.am
 # cgraph-inspect --dot specs/actor-critic.json | dot -Tsvg
 EXTRA_DIST += docs/actor-critic.svg

@@ -140,6 +140,15 @@ static const cgr_option *const *const options_of_every_source =
                 CGR_OPTION("cache", CGR_OPTION_FLAG, "false", "Keep the decoded data in memory."),
                 CGR_OPTION("seed", CGR_OPTION_INTEGER, "0", "Decides the shuffled order."));
 
+/* A descriptor that comes from another registry has these already. */
+static bool is_of_every_source(const cgr_option *option)
+{
+    for (const cgr_option *const *common = options_of_every_source; *common; common++)
+        if (option->name && strcmp(option->name, (*common)->name) == 0)
+            return true;
+    return false;
+}
+
 static const void *copy_source(cgr_arena *arena, const void *descriptor, cgr_error *error)
 {
     cgr_source_type *type = widen(arena, descriptor, sizeof *type, error);
@@ -147,11 +156,14 @@ static const void *copy_source(cgr_arena *arena, const void *descriptor, cgr_err
         return NULL;
     if (!type->name || !type->read)
         return flawed("source", type->name, "needs a name and `read`", error);
-    size_t own = count_descriptors(type->options);
-    size_t count = own + count_descriptors(options_of_every_source);
-    const cgr_option **options = cgr_alloc(arena, count + 1, sizeof *options, error);
-    for (size_t i = 0; options && i < count; i++)
-        options[i] = i < own ? type->options[i] : options_of_every_source[i - own];
+    size_t most = count_descriptors(type->options) + count_descriptors(options_of_every_source);
+    const cgr_option **options = cgr_alloc(arena, most + 1, sizeof *options, error);
+    const cgr_option **next = options;
+    for (const cgr_option *const *own = type->options; options && own && *own; own++)
+        if (!is_of_every_source(*own))
+            *next++ = *own;
+    for (const cgr_option *const *common = options_of_every_source; options && *common; common++)
+        *next++ = *common;
     type->options = options ? copy_list(arena, options, copy_option, error) : NULL;
     return type->options ? type : NULL;
 }
