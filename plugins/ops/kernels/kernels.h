@@ -96,6 +96,7 @@ typedef struct product {
     /* For a part of a packed matrix: the rows in its panels, and where each segment's start. */
     size_t b_depth;          /* 0 if the segments take them all */
     const size_t *b_offsets; /* NULL if the segments follow one another */
+    bool b_finite;           /* so the rows of B that meet a zero in A need not be read */
 
     size_t c_stride;
     const size_t *c_offsets; /* of each row, in place of the stride */

@@ -32,6 +32,8 @@ typedef struct network_table {
                              float *da);
     void (*average_gradient)(const product *task, float scale, const float *dc, float *da);
 
+    bool (*all_finite)(const float *x, size_t count);
+
     /* As `pack`, for the matrix whose rows start at these offsets. */
     void (*pack_rows)(float *packed, const float *b, const size_t *offsets, size_t rows,
                       size_t columns);

@@ -2,7 +2,7 @@
 #ifndef OPS_KERNELS_PRODUCT_H
 #define OPS_KERNELS_PRODUCT_H
 
-#include "tile.h"
+#include "sparse.h"
 
 /* A block of B is 128 KiB at most, and stays in the second-level cache while all of A goes by. A
  * tile's rows of A stay in the first. */
@@ -12,17 +12,6 @@ enum {
 };
 
 extern const kernel_table KERNELS;
-
-INLINE void compute_strip(const pass *work, size_t row, size_t rows, size_t column, size_t end)
-{
-    size_t vectors = (end - column + LANES - 1) / LANES;
-    unsigned shift = widest_tile_shift(rows);
-    size_t count = vectors >> shift, covered = count << shift;
-    if (count > 0)
-        tiles[rows][1U << shift](work, row, column, count);
-    if (covered < vectors)
-        tiles[rows][vectors - covered](work, row, column + covered * LANES, 1);
-}
 
 INLINE void activate_strip(const product *task, float *c, size_t first, size_t rows, size_t width)
 {
@@ -110,6 +99,7 @@ static void multiply(const product *task, const float *a, const float *packed, c
                  .depth = product_b_depth(task),
                  .end_segment = task->segments,
                  .length = task->length,
+                 .listed = task->length == 1 && task->segment_offsets,
                  .accumulate = task->accumulate,
                  .rectify = task->activation == CGR_RELU};
     size_t row = task->first_row, first = task->first_column, end = task->end_column;
@@ -117,7 +107,8 @@ static void multiply(const product *task, const float *a, const float *packed, c
         compute_rows(&work);
         return;
     }
-    compute_strip(&work, row, 1, first, end);
+    if (!may_skip_zeros(task) || !compute_sparse_row(&work))
+        compute_strip(&work, row, 1, first, end);
     activate_strip(task, c + first, row, 1, end - first);
 }
 

@@ -67,6 +67,14 @@ static void average_gradient(const product *task, float scale, const float *dc, 
             da[tap_index(task, row, tap, channel)] += dc[task->c_offsets[row] + channel] * scale;
 }
 
+static bool all_finite(const float *x, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (!isfinite(x[i]))
+            return false;
+    return true;
+}
+
 static void pack_rows(float *packed, const float *b, const size_t *offsets, size_t rows,
                       size_t columns)
 {
@@ -163,6 +171,7 @@ const network_table scalar_networks = {
     .average = average,
     .maximum_gradient = maximum_gradient,
     .average_gradient = average_gradient,
+    .all_finite = all_finite,
     .pack_rows = pack_rows,
     .lstm = lstm,
     .lstm_gradient = lstm_gradient,

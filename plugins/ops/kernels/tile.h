@@ -26,6 +26,7 @@ typedef struct pass {
     size_t depth; /* of the whole of B */
     size_t first_segment, end_segment;
     size_t length; /* how much it takes of each segment */
+    bool listed;   /* each term is a segment, with an offset of its own */
     bool accumulate;
     bool rectify; /* relu is cheap enough to apply in registers */
 } pass;
@@ -81,6 +82,16 @@ INLINE void add_round(tile_shape shape, floats *sums, const float *const *a, siz
     EACH (way, shape.ways)
         add_term(shape, sums + way * shape.rows * shape.vectors, a, at + way * step,
                  b + way * PANEL, depth);
+}
+
+/* Segments of one element. */
+INLINE void add_listed_terms(tile_shape shape, floats *sums, const pass *work,
+                             const float *const *a, const float *panel)
+{
+    const size_t *in_a = work->task->segment_offsets, *in_b = work->task->b_offsets;
+    for (size_t term = work->first_segment; term < work->end_segment; term++)
+        add_term(shape, sums, a, in_a[term], panel + (in_b ? in_b[term] : term * PANEL),
+                 work->depth);
 }
 
 INLINE void add_terms(tile_shape shape, floats *sums, const pass *work, const float *const *a,
@@ -145,7 +156,10 @@ INLINE void compute_tiles(tile_shape shape, const pass *work, size_t row, size_t
         size_t room = task->end_column - column;
         floats sums[TILE_SUMS];
         start_sums(shape, sums, work->bias, column, room);
-        add_terms(shape, sums, work, a, work->b + column * work->depth);
+        if (work->listed)
+            add_listed_terms(shape, sums, work, a, work->b + column * work->depth);
+        else
+            add_terms(shape, sums, work, a, work->b + column * work->depth);
         finish_sums(shape, sums, work, row, column, room);
     }
 }
@@ -159,8 +173,12 @@ INLINE void compute_tiles(tile_shape shape, const pass *work, size_t row, size_t
     X(1, 5, 2)                                                                              \
     X(1, 6, 2)                                                                              \
     X(1, 7, 1)                                                                              \
-    X(1, 8, 1) X(2, 1, 4) X(2, 2, 2) X(2, 3, 2) X(2, 4, 1) X(3, 1, 3) X(3, 2, 2) X(3, 3, 1) \
-        X(3, 4, 1) X(4, 1, 2) X(4, 2, 1) X(5, 1, 2) X(5, 2, 1) X(6, 1, 2) X(6, 2, 1)
+    X(1, 8, 1)                                                                              \
+    X(2, 1, 4)                                                                              \
+    X(2, 2, 2)                                                                              \
+    X(2, 3, 2)                                                                              \
+    X(2, 4, 1) X(3, 1, 3) X(3, 2, 2) X(3, 3, 1) X(3, 4, 1) X(4, 1, 2) X(4, 2, 1) X(5, 1, 2) \
+        X(5, 2, 1) X(6, 1, 2) X(6, 2, 1)
 
 #if REGISTERS == 32
 #define TILES(X) COMMON_TILES(X) X(7, 1, 2) X(7, 2, 1) X(8, 1, 2) X(8, 2, 1)
@@ -182,6 +200,17 @@ static tile_kernel *const tiles[TILE_ROWS + 1][TILE_VECTORS + 1] = {TILES(LIST_T
 INLINE unsigned widest_tile_shift(size_t rows)
 {
     return 1U + (rows <= 3) + (rows == 1);
+}
+
+INLINE void compute_strip(const pass *work, size_t row, size_t rows, size_t column, size_t end)
+{
+    size_t vectors = (end - column + LANES - 1) / LANES;
+    unsigned shift = widest_tile_shift(rows);
+    size_t count = vectors >> shift, covered = count << shift;
+    if (count > 0)
+        tiles[rows][1U << shift](work, row, column, count);
+    if (covered < vectors)
+        tiles[rows][vectors - covered](work, row, column + covered * LANES, 1);
 }
 
 #endif

@@ -26,4 +26,5 @@ plugins_ops_libkernels_la_SOURCES += \
 	plugins/ops/kernels/channels.h \
 	plugins/ops/kernels/networks.h \
 	plugins/ops/kernels/scalar-networks.c \
+	plugins/ops/kernels/sparse.h \
 	plugins/ops/kernels/vector-networks.h

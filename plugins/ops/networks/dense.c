@@ -3,7 +3,7 @@
 
 typedef struct dense_plan {
     const kernel_table *kernels;
-    product task;
+    product tasks[2]; /* for any weights, and for finite ones */
 } dense_plan;
 
 static cgr_status infer(const cgr_node *node, cgr_error *error)
@@ -24,11 +24,12 @@ static cgr_status prepare(cgr_setup *setup)
     const cgr_node *node = setup->node;
     const cgr_shape *x = node->inputs[LAYER_X];
     size_t depth = cgr_shape_last(x), units = cgr_shape_last(node->outputs);
-    dense_plan plan = {choose_kernels(setup->reference),
-                       plain_product(cgr_shape_span(x, 0, x->rank - 1), depth, units)};
-    plan.task.activation = (cgr_activation)node->attributes[0];
-    plan.task.alpha = (float)node->attributes[1];
-    if (pack_matrix(setup, LAYER_KERNEL, &(matrix_layout){depth, units, units, 1}))
+    product task = plain_product(cgr_shape_span(x, 0, x->rank - 1), depth, units);
+    task.activation = (cgr_activation)node->attributes[0];
+    task.alpha = (float)node->attributes[1];
+    dense_plan plan = {choose_kernels(setup->reference), {task, task}};
+    plan.tasks[true].b_finite = true;
+    if (pack_weights(setup, LAYER_KERNEL))
         return setup->error->status;
     return keep_plan(setup, &plan, sizeof plan);
 }
@@ -36,7 +37,8 @@ static cgr_status prepare(cgr_setup *setup)
 static cgr_status run(const cgr_step *step)
 {
     const dense_plan *plan = step->plan;
-    plan->kernels->multiply(&plan->task, step->inputs[LAYER_X], step->inputs[LAYER_KERNEL],
+    const packed_weights *kernel = step->inputs[LAYER_KERNEL];
+    plan->kernels->multiply(&plan->tasks[kernel->finite], step->inputs[LAYER_X], kernel->panels,
                             step->inputs[LAYER_BIAS], step->outputs[0]);
     return CGR_OK;
 }

@@ -25,8 +25,7 @@ static cgr_status prepare(cgr_setup *setup)
 {
     const cgr_node *node = setup->node;
     size_t units = cgr_shape_last(node->outputs), width = 3 * units;
-    size_t features = cgr_shape_last(node->inputs[GRU_X]);
-    if (pack_matrix(setup, GRU_KERNEL, &(matrix_layout){features, width, width, 1}) ||
+    if (pack_weights(setup, GRU_KERNEL) ||
         pack_matrix(setup, GRU_RECURRENT_KERNEL, &(matrix_layout){units, width, width, 1}))
         return setup->error->status;
     setup->scratch_size = 3 * cgr_shape_bytes(&node->outputs[GRU_H]);
@@ -55,15 +54,17 @@ static void run_rows(const cgr_step *step, size_t first, size_t end)
     const sequence *plan = step->plan;
     const void *const *inputs = step->inputs;
     size_t features = cgr_shape_last(step->node->inputs[GRU_X]), units = plan->units;
+    const packed_weights *kernel = inputs[GRU_KERNEL];
     sequence_start_state(step, GRU_FIRST_H, GRU_H, first, end);
 
     product input = plain_product(end * plan->steps, features, 3 * units);
     product recurrent = plain_product(end, units, 3 * units);
     input.first_row = first * plan->steps;
     input.c_stride = 4 * units;
+    input.b_finite = kernel->finite;
     recurrent.first_row = first;
 
-    plan->kernels->multiply(&input, inputs[GRU_X], inputs[GRU_KERNEL], inputs[GRU_BIAS],
+    plan->kernels->multiply(&input, inputs[GRU_X], kernel->panels, inputs[GRU_BIAS],
                             step->outputs[GRU_GATES]);
     for (size_t order = 0; order < plan->steps; order++) {
         plan->kernels->multiply(&recurrent, step->outputs[GRU_H], inputs[GRU_RECURRENT_KERNEL],

@@ -40,7 +40,7 @@ static cgr_status infer(const cgr_node *node, cgr_error *error)
 static cgr_status prepare(cgr_setup *setup)
 {
     const size_t *dims = setup->node->inputs[LSTM_KERNEL]->dims;
-    if (pack_matrix(setup, LSTM_KERNEL, &(matrix_layout){dims[0], dims[1], dims[1], 1}))
+    if (pack_weights(setup, LSTM_KERNEL))
         return setup->error->status;
     return sequence_prepare(setup, dims[1] / 4, LSTM_LENGTHS,
                             setup->node->attributes[LSTM_REVERSE]);
@@ -78,7 +78,7 @@ static void run_rows(const cgr_step *step, size_t first, size_t end)
     const sequence *plan = step->plan;
     const kernel_table *kernels = plan->kernels;
     size_t features = cgr_shape_last(step->node->inputs[LSTM_X]), width = 4 * plan->units;
-    const float *kernel = step->inputs[LSTM_KERNEL];
+    const packed_weights *kernel = step->inputs[LSTM_KERNEL];
     float *gates = step->outputs[LSTM_GATES];
     lstm_cell cell = lstm_cell_of(step);
     sequence_start_state(step, LSTM_FIRST_C, LSTM_C, first, end);
@@ -88,15 +88,16 @@ static void run_rows(const cgr_step *step, size_t first, size_t end)
     product recurrent = plain_product(end, plan->units, width);
     input.first_row = first * plan->steps;
     input.b_depth = recurrent.b_depth = features + plan->units;
+    input.b_finite = kernel->finite;
     recurrent.first_row = first;
     recurrent.c_stride = plan->steps * width;
     recurrent.accumulate = true;
 
-    kernels->multiply(&input, step->inputs[LSTM_X], kernel, step->inputs[LSTM_BIAS], gates);
+    kernels->multiply(&input, step->inputs[LSTM_X], kernel->panels, step->inputs[LSTM_BIAS], gates);
     for (size_t order = 0; order < plan->steps; order++) {
         size_t time = sequence_time(plan, order);
-        kernels->multiply(&recurrent, step->outputs[LSTM_H], kernel + features * kernels->panel,
-                          NULL, gates + time * width);
+        kernels->multiply(&recurrent, step->outputs[LSTM_H],
+                          kernel->panels + features * kernels->panel, NULL, gates + time * width);
         for (size_t row = first; row < end; row++)
             advance(step, &cell, row, time);
     }

@@ -30,6 +30,15 @@ cgr_status read_whole(double number, int32_t least, const char *name, int64_t *r
 cgr_status check_operand(const cgr_shape *shape, const char *name, const cgr_shape *expected,
                          cgr_error *error);
 
+/* A packed matrix that tells whether products may leave out the zeros of A. */
+typedef struct packed_weights {
+    bool finite;
+    _Alignas(CGR_ALIGNMENT) float panels[];
+} packed_weights;
+
+/* Has `run` find packed_weights in place of this input, which is a matrix. */
+cgr_status pack_weights(cgr_setup *setup, size_t input);
+
 /* A tensor as `blocks` blocks one after another, each made of `groups` matrices. */
 typedef struct matrix_series {
     matrix_layout layout;

@@ -2,6 +2,7 @@
 #include "networks.h"
 
 #include <math.h>
+#include <string.h>
 
 cgr_status read_whole(double number, int32_t least, const char *name, int64_t *result,
                       cgr_error *error)
@@ -23,7 +24,28 @@ cgr_status check_operand(const cgr_shape *shape, const char *name, const cgr_sha
                   cgr_shape_label(shape).text);
 }
 
-static void pack(const cgr_packing *packing, const void *input, void *packed)
+static void fill_weights(const cgr_packing *packing, const void *input, void *packed)
+{
+    const size_t *arguments = packing->arguments;
+    const kernel_table *kernels = choose_kernels(arguments[2]);
+    matrix_layout layout = {arguments[0], arguments[1], arguments[1], 1};
+    packed_weights *result = memset(packed, 0, sizeof *result);
+    kernels->pack(result->panels, input, &layout);
+    result->finite = kernels->networks->all_finite(result->panels, packed_count(kernels, &layout));
+}
+
+cgr_status pack_weights(cgr_setup *setup, size_t input)
+{
+    const size_t *dims = setup->node->inputs[input]->dims;
+    size_t count = packed_count(choose_kernels(setup->reference),
+                                &(matrix_layout){.rows = dims[0], .columns = dims[1]});
+    return cgr_setup_pack(
+        setup, input,
+        CGR_SIZED(cgr_packing, .bytes = sizeof(packed_weights) + count * sizeof(float),
+                  .pack = fill_weights, .arguments = {dims[0], dims[1], setup->reference}));
+}
+
+static void fill_series(const cgr_packing *packing, const void *input, void *packed)
 {
     const size_t *arguments = packing->arguments;
     matrix_series series = {{arguments[0], arguments[1], arguments[2], arguments[3]},
@@ -48,7 +70,7 @@ cgr_status pack_series(cgr_setup *setup, size_t input, const matrix_series *seri
         packed_count(choose_kernels(setup->reference), layout) * series->blocks * series->groups;
     return cgr_setup_pack(
         setup, input,
-        CGR_SIZED(cgr_packing, .bytes = count * sizeof(float), .pack = pack,
+        CGR_SIZED(cgr_packing, .bytes = count * sizeof(float), .pack = fill_series,
                   .arguments = {layout->rows, layout->columns, layout->row_stride,
                                 layout->column_stride, series->blocks, series->groups,
                                 series->group_stride, setup->reference}));

@@ -2,6 +2,7 @@
 #include "kernels/networks.h"
 #include "arrays.h"
 
+#include <float.h>
 #include <math.h>
 
 typedef struct twins {
@@ -70,6 +71,19 @@ static void test_pack_rows(const kernel_table *kernels, size_t columns)
     release_arrays();
 }
 
+static void test_all_finite(const network_table *kernels, size_t count)
+{
+    testing("the finiteness of %zu elements", count);
+    float *x = random_floats(count, FLT_MAX);
+    float answers[3] = {kernels->all_finite(x, count)};
+    for (size_t i = 1, at = random_below(count); i < 3; i++) {
+        x[at] = i == 1 ? -INFINITY : NAN;
+        answers[i] = kernels->all_finite(x, count);
+    }
+    expect_close(answers, (float[]){true, false, false}, 3, 0);
+    release_arrays();
+}
+
 static void test_lstm(const network_table *kernels, size_t units)
 {
     testing("an lstm of %zu units", units);
@@ -123,6 +137,7 @@ void test_networks(const kernel_table *kernels)
     for (size_t size = 1; size <= 2 * kernels->panel + 1; size++) {
         test_channels(kernels->networks, size);
         test_pack_rows(kernels, size);
+        test_all_finite(kernels->networks, size);
         test_lstm(kernels->networks, size);
         test_gru(kernels->networks, size);
     }

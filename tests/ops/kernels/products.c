@@ -140,6 +140,33 @@ static void test_scattered(const kernel_table *kernels, size_t rows, size_t leng
     release_arrays();
 }
 
+/* One row with this many zeros in every 8 elements. */
+static void test_sparse(const kernel_table *kernels, size_t depth, size_t columns, size_t zeros)
+{
+    testing("a row of %zu with %zu zeros in 8, by %zu columns", depth, zeros, columns);
+    product task = plain_product(2, depth, columns);
+    task.first_row = 1;
+    task.accumulate = random_below(2);
+    task.activation = (cgr_activation)random_below(3);
+    task.alpha = 0.3f;
+    matrix_layout layout = {depth, columns, columns, 1};
+    float *a = random_floats(2 * depth, 1), *b = random_floats(depth * columns, 0.1f);
+    for (size_t i = 0; i < depth; i++)
+        a[depth + i] *= random_below(8) >= zeros;
+    if (random_below(6) == 0)
+        a[depth + random_below(depth)] = NAN;
+    task.b_finite = random_below(4);
+    if (!task.b_finite)
+        b[random_below(depth * columns)] = INFINITY;
+
+    const float *bias = random_floats(columns, 1);
+    float *got = random_floats(2 * columns, 1), *expected = copy_floats(got, 2 * columns);
+    scalar_kernels.multiply(&task, a, packed(&scalar_kernels, b, &layout), bias, expected);
+    kernels->multiply(&task, a, packed(kernels, b, &layout), bias, got);
+    expect_close(got, expected, 2 * columns, 5e-6);
+    release_arrays();
+}
+
 static void test_by_hand(const kernel_table *kernels)
 {
     testing("a product worked by hand");
@@ -169,6 +196,11 @@ void test_products(const kernel_table *kernels)
             test_scattered(kernels, rows, 1 + random_below(3), full + 1 + random_below(lanes));
         }
     }
+
+    static const size_t depths[] = {1, 15, 16, 17, 511, 512, 513, 1100};
+    for (size_t i = 0; i < CGR_COUNT(depths); i++)
+        for (size_t zeros = 0; zeros <= 8; zeros += 2)
+            test_sparse(kernels, depths[i], 126 + random_below(40), zeros);
 
     /* Past the size of a block: one long segment, several, and many short ones. */
     for (size_t depth = 511; depth <= 513; depth++)

@@ -1,6 +1,8 @@
 /* dense. */
 #include "ops/step.h"
 
+#include <math.h>
+
 #define OPERANDS "{'data': [[1, 2], [3, 4]], 'outer': 1}, {'data': [[5, 6, 1], [7, 8, -1]]}"
 
 TEST(it_multiplies_adds_and_activates)
@@ -40,4 +42,18 @@ TEST(a_slope_that_the_result_hides_comes_from_the_sum)
                     "{'inputs': [{'data': [[-2], [1]]}, {'data': [[1]]}], 'attributes': [2, -0.5], "
                     "'dy': {'data': [1, 1]}}",
                     "{'$tuple': [[[-0.5], [1]], [[2]]]}");
+}
+
+TEST(a_zero_does_not_hide_a_weight_that_is_nan)
+{
+    cgr_text use = {.arena = arena, .error = &error};
+    cgr_text_format(&use, "{'inputs': [{'data': [0]}, {'$tensor': {'dtype': 'float32', "
+                          "'shape': [1, 256], 'data': ['NaN'");
+    for (int i = 1; i < 256; i++)
+        cgr_text_format(&use, ", 1");
+    cgr_text_format(&use, "]}}]}");
+    const cgr_tensor *y = run_step("dense", cgr_text_finish(&use), false);
+    assert_made(y);
+    ck_assert_double_nan(cgr_tensor_number(y, 0));
+    ck_assert_double_eq(cgr_tensor_number(y, 1), 0);
 }

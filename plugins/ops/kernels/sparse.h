@@ -1,0 +1,79 @@
+/* The product of a single row takes as long as reading B does. After a relu about half of the row
+ * is zero, and those rows of B can stay unread, provided that none would have made a NaN. */
+#ifndef OPS_KERNELS_SPARSE_H
+#define OPS_KERNELS_SPARSE_H
+
+#include "tile.h"
+
+enum {
+    SPARSE_COLUMNS = 128, /* with fewer, listing a term costs too much of what it does */
+    SPARSE_BLOCK = 512
+};
+
+INLINE size_t total_of_lanes(integers counts)
+{
+    size_t total = 0;
+    UNROLLED
+    for (size_t lane = 0; lane < LANES; lane++)
+        total += (uint32_t)counts[lane];
+    return total;
+}
+
+static bool all_finite(const float *x, size_t count)
+{
+    integers carries = {0};
+    for (size_t i = 0; i < count; i += LANES)
+        carries |= (integers)((words)magnitude(load_part(x + i, count - i)) + (1U << 23));
+    return total_of_lanes(carries < 0) ==
+           0; /* only an exponent of all ones carries into the sign */
+}
+
+INLINE bool may_skip_zeros(const product *task)
+{
+    return task->b_finite && task->end_column - task->first_column >= SPARSE_COLUMNS &&
+           task->segments == 1 && task->a_step == 1 && !task->segment_offsets && !task->b_offsets;
+}
+
+/* Judges by the first block. */
+INLINE bool has_many_zeros(const float *row, size_t length)
+{
+    size_t sample = smaller(length, SPARSE_BLOCK);
+    integers others = {0};
+    for (size_t i = 0; i < sample; i += LANES)
+        others -= load_part(row + i, sample - i) != 0;
+    return 4 * total_of_lanes(others) < 3 * sample;
+}
+
+/* Does nothing, and says so, if the row has too few zeros. */
+__attribute__((noinline)) static bool compute_sparse_row(const pass *whole)
+{
+    product task = *whole->task;
+    const float *row = whole->a + product_row_offset(&task, task.first_row);
+    if (!has_many_zeros(row, task.length))
+        return false;
+
+    size_t in_a[SPARSE_BLOCK], in_b[SPARSE_BLOCK];
+    task.segment_offsets = in_a;
+    task.b_offsets = in_b;
+    pass work = *whole;
+    work.task = &task;
+    work.listed = true;
+    for (size_t first = 0; first < task.length; first += SPARSE_BLOCK) {
+        size_t end = smaller(first + SPARSE_BLOCK, task.length), count = 0;
+        for (size_t i = first; i < end; i++) {
+            uint32_t bits;
+            memcpy(&bits, row + i, sizeof bits);
+            in_a[count] = i;
+            in_b[count] = i * PANEL;
+            count += bits << 1 != 0;
+        }
+        work.end_segment = count;
+        work.rectify = whole->rectify && end == task.length;
+        compute_strip(&work, task.first_row, 1, task.first_column, task.end_column);
+        work.bias = NULL;
+        work.accumulate = true;
+    }
+    return true;
+}
+
+#endif
