@@ -34,6 +34,6 @@ tests_check_kernels_SOURCES = \
 	tests/ops/kernels/main.c \
 	tests/ops/kernels/products.c \
 	tests/ops/kernels/rows.c
-tests_check_kernels_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/plugins/ops
+tests_check_kernels_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)
 tests_check_kernels_CFLAGS = $(TEST_CFLAGS)
 tests_check_kernels_LDADD = $(KERNELS) -lm

@@ -46,7 +46,7 @@ TEST(integers_change_sign_and_wrap)
 
 #define AROUND_ZERO(attributes)                                                                 \
     "{'inputs': [{'data': [-1, 0, 1]}], 'attributes': [" attributes "], 'dy': {'data': [2, 2, " \
-                                                                    "2]}}"
+    "2]}}"
 
 TEST(gradients_at_kinks_are_those_of_pytorch)
 {

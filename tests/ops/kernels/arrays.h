@@ -3,7 +3,7 @@
 #ifndef TESTS_OPS_KERNELS_ARRAYS_H
 #define TESTS_OPS_KERNELS_ARRAYS_H
 
-#include "kernels/kernels.h"
+#include "plugins/ops/kernels/kernels.h"
 
 /* Past three of the widest vectors. */
 enum {

@@ -1,5 +1,5 @@
 /* The kernels for windows and recurrent cells. Each runs on two copies of the same arrays. */
-#include "kernels/networks.h"
+#include "plugins/ops/kernels/networks.h"
 #include "arrays.h"
 
 #include <float.h>
