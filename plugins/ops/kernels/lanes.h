@@ -29,15 +29,24 @@
 #define REGISTERS 16
 #endif
 
+#if defined __SANITIZE_ADDRESS__
+#define SANITIZED
+#elif defined __has_feature
+#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
+#define SANITIZED
+#endif
+#endif
+
 /* Together these make templates: loops over constant arguments vanish, and arrays of vectors
- * become registers. */
-#define INLINE static inline __attribute__((always_inline))
-#if defined __SANITIZE_ADDRESS__ /* with a check on every access, it would take minutes to build \
-                                  */
+ * become registers. With a sanitizer's check on every access, that would take minutes to build. */
+#if defined SANITIZED
+#define INLINE static inline
 #define UNROLLED
 #elif defined __clang__
+#define INLINE static inline __attribute__((always_inline))
 #define UNROLLED _Pragma("clang loop unroll(full)")
 #else
+#define INLINE static inline __attribute__((always_inline))
 #define UNROLLED _Pragma("GCC unroll 16")
 #endif
 #define UNROLLED_TWICE _Pragma("GCC unroll 2")
