@@ -9,6 +9,7 @@ tests_libonnx_la_LIBADD = $(PROTOBUF_C_LIBS)
 check_PROGRAMS += tests/check-onnx
 TESTS += tests/check-onnx
 tests_check_onnx_SOURCES = \
+	tests/embed/heap.c \
 	tests/onnx/file.c \
 	tests/onnx/fuse.c \
 	tests/onnx/graph.c \
@@ -27,3 +28,10 @@ tests_check_onnx_conformance_CPPFLAGS = $(tests_libonnx_la_CPPFLAGS)
 tests_check_onnx_conformance_CFLAGS = $(TEST_CFLAGS)
 tests_check_onnx_conformance_LDADD = tests/libonnx.la $(TEST_LDADD)
 endif
+
+EXTRA_DIST += \
+	specs/onnx/actor.onnx \
+	specs/onnx/control.c \
+	specs/onnx/expected.json \
+	specs/onnx/input.json \
+	specs/onnx/policy.json

@@ -1,5 +1,6 @@
 /* Reading files: from memory, saved, with external data, and damaged. */
 #include "build.h"
+#include "embed/heap.h"
 
 #include <cgraph/random.h>
 
@@ -181,13 +182,42 @@ static bool survives(cgr_registry *registry, cgr_string bytes)
     return ran;
 }
 
-PROPERTY(a_damaged_file_runs_or_says_why_not, 4)
+static cgr_registry *registry_with(const cgr_config *config)
 {
+    cgr_registry *registry = cgr_registry_new(config, &error);
+    assert_made(registry);
+    assert_ok(cgr_registry_search(registry, NULL, NULL, NULL, &error));
+    return registry;
+}
+
+/* A damaged size is often a valid one, so a low limit keeps those runs short. */
+PROPERTY(a_damaged_file_runs_or_says_why_not, 8)
+{
+    cgr_registry *registry = registry_with(CGR_SIZED(cgr_config, .max_memory = 1 << 20));
     cgr_string whole = packed(graph_message(busy_graph));
-    ck_assert_msg(survives(test_registry(), whole), "%s", error.message);
+    ck_assert_msg(survives(registry, whole), "%s", error.message);
     for (size_t i = 0; i < whole.size; i++) {
         char *bytes = cgr_duplicate(arena, whole.bytes, whole.size, 1, &error);
         bytes[i] = (char)(bytes[i] ^ (1 << cgr_random_bits(seed, i) % 8));
-        survives(test_registry(), (cgr_string){bytes, whole.size});
+        survives(registry, (cgr_string){bytes, whole.size});
     }
+    cgr_registry_release(registry);
+}
+
+TEST(each_allocation_may_fail)
+{
+    heap memory = {0};
+    cgr_config config = heap_config(&memory);
+    cgr_registry *registry = registry_with(&config);
+    cgr_string whole = packed(graph_message(busy_graph));
+    size_t live = memory.live, faults = 0;
+    for (;; faults++) {
+        memory.failing = memory.requests + faults + 1;
+        if (survives(registry, whole))
+            break;
+        ck_assert_msg(error.status == CGR_ERROR_MEMORY, "allocation %zu: %s", faults, error.message);
+    }
+    ck_assert_msg(memory.requests < memory.failing, "allocation %zu failed unnoticed", faults);
+    ck_assert_uint_eq(memory.live, live);
+    cgr_registry_release(registry);
 }
