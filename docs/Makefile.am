@@ -3,6 +3,7 @@ dist_doc_DATA = \
 	docs/architecture.md \
 	docs/components.md \
 	docs/files.md \
+	docs/onnx.md \
 	docs/plugins.md \
 	docs/specs.md \
 	docs/tutorial.md

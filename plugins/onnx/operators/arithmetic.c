@@ -76,7 +76,7 @@ static const value *low_bits(cgr_call *call, const value *x, cgr_dtype dtype)
 {
     const value *shift =
         value_integer(call, INT64_C(1) << (64 - 8 * cgr_dtype_size(dtype)), CGR_INT64);
-    const value *middle = value_integer(call, 128, CGR_INT64);
+    const value *middle = dtype == CGR_UINT8 ? value_integer(call, 128, CGR_INT64) : NULL;
     x = value_cast(call, x, CGR_INT64);
     if (dtype == CGR_UINT8)
         x = compute_binary(call, "subtract", x, middle);

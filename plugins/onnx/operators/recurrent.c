@@ -162,6 +162,8 @@ static const value *recurrent(const translation *self)
             call, pass_is_standard(self, &run) ? one_step(call, &run) : pass_unroll(self, &run), 2);
         h[i] = value_unsqueeze(call, run.h, batch_first);
         c[i] = value_unsqueeze(call, run.c, batch_first);
+        if (!outputs[i] || !h[i] || !c[i])
+            return NULL;
     }
     if (wants_output(self, 1))
         self->outputs[1] = compute_concat(call, count, h, batch_first);
