@@ -13,5 +13,3 @@ EXTRA_DIST += \
 
 include specs/data/Makefile.am
 include specs/train/Makefile.am
-# cgraph-inspect --dot specs/actor-critic.json | dot -Tsvg
-EXTRA_DIST += docs/actor-critic.svg

@@ -46,8 +46,7 @@ static piece layer(generator *random, size_t width)
         "'encoding-network'",
         "{'type': 'clip', 'min': -0.5}",
         "{'type': 'affine', 'scale': 0.5, 'offset': 0.25}",
-        "[{'type': 'select', 'inputs': ['', '']}, 'product', {'type': 'nn-layer', 'activation': "
-        "'tanh'}]",
+        "[{'type': 'select', 'inputs': ['', '']}, 'product', 'clip']",
     };
     size_t units = 1 + below(random, 20);
     switch (below(random, 6)) {
