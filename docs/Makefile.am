@@ -2,6 +2,7 @@ dist_doc_DATA = \
 	docs/actor-critic.svg \
 	docs/architecture.md \
 	docs/components.md \
+	docs/data.md \
 	docs/files.md \
 	docs/onnx.md \
 	docs/plugins.md \

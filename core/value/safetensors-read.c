@@ -208,8 +208,8 @@ static cgr_status measure_rows(cgr_safetensors_stream *stream, cgr_error *error)
     stream->rows = first->shape.dims[0];
     for (const entry *tensor = first; tensor < first + stream->count; tensor++) {
         if (tensor->shape.rank == 0)
-            return CGR_FAIL(error, CGR_ERROR_FORMAT, "tensor \"%.200s\" is a scalar: it has no rows",
-                            tensor->name);
+            return CGR_FAIL(error, CGR_ERROR_FORMAT,
+                            "tensor \"%.200s\" is a scalar: it has no rows", tensor->name);
         if (tensor->shape.dims[0] != stream->rows)
             return CGR_FAIL(error, CGR_ERROR_FORMAT,
                             "tensor \"%.200s\" has %zu rows, but \"%.200s\" has %zu", tensor->name,

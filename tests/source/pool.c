@@ -154,7 +154,8 @@ static size_t peak_memory(size_t blocks, const char *shuffle)
     cgr_config config = metered(&counts);
     config.max_memory = 1 << 20;
     cgr_registry *registry = sources_registry(&config);
-    size_t before = counts.peak = counts.bytes;
+    size_t before = counts.bytes;
+    counts.peak = before;
     cgr_source *source = open_source_in(
         registry,
         cgr_format(arena, &error, RANGES "'batch_size': 50, 'width': 64, 'shuffle': %s}", shuffle));
