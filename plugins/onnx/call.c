@@ -113,8 +113,8 @@ static const cgr_tensor *hand_out(const binding *self, const port *output)
             (is_fixed_at(output->shape, axis) && !is_fixed_at(self->leader_declared, axis)))
             break;
         shape.outer++;
+        shape.time_major = shape.outer == 2 && self->leader->time_major;
     }
-    shape.time_major = shape.outer == 2 && self->leader->time_major;
     return cgr_reshape(self->call, value_tensor(self->call, result), &shape);
 }
 

@@ -98,7 +98,8 @@ bool translate_idiom(const translation *self, const value **result)
 {
     for (const struct idiom *each = idioms; each < idioms + CGR_COUNT(idioms); each++) {
         match found = {.wires = self->wires};
-        if (!node_matches(&found, each->pattern, self->node) || found.rank > found.x->shape.rank)
+        if (!node_matches(&found, each->pattern, self->node) || !found.x ||
+            found.rank > found.x->shape.rank)
             continue;
         *result = each->activation == CGR_LINEAR
                       ? fuse_layer_norm(self->call, found.x, found.epsilon)

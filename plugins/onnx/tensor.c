@@ -161,7 +161,7 @@ const cgr_tensor *tensor_read(cgr_load *load, const Onnx__Tensor *message, size_
     cgr_shape shape = {0};
     if (read_shape(load, message, &shape))
         return NULL;
-    cgr_string data = {.size = cgr_shape_bytes(&shape)};
+    cgr_string data = {"", cgr_shape_bytes(&shape)};
     if (find_data(load, message, shape.dtype, &data) || check_data(&shape, data, load->error) ||
         charge(load, data.size, total))
         return NULL;

@@ -215,7 +215,8 @@ TEST(each_allocation_may_fail)
         memory.failing = memory.requests + faults + 1;
         if (survives(registry, whole))
             break;
-        ck_assert_msg(error.status == CGR_ERROR_MEMORY, "allocation %zu: %s", faults, error.message);
+        ck_assert_msg(error.status == CGR_ERROR_MEMORY, "allocation %zu: %s", faults,
+                      error.message);
     }
     ck_assert_msg(memory.requests < memory.failing, "allocation %zu failed unnoticed", faults);
     ck_assert_uint_eq(memory.live, live);

@@ -125,6 +125,12 @@ TEST(channels_stay_last_into_a_dense_layer)
                  "conv conv dense");
 }
 
+TEST(a_lone_image_is_flattened_in_place_too)
+{
+    assert_fuses("1, 4, 4, 5", CONVOLUTIONS "['f', 'Flatten', 's'], ['y', 'MatMul', 'f', 'wide']",
+                 "transpose conv max_pool dense");
+}
+
 TEST(what_changes_nothing_takes_no_step)
 {
     assert_fuses(VECTORS,

@@ -4,20 +4,19 @@
 
 #include <math.h>
 
-/* If `rows` is an image that was flattened from some axis on, and lies with the axes before that
- * in place, gives that axis. Otherwise the image's rank. */
+/* If `rows` is an image that was flattened from some axis after its first, and lies with the axes
+ * before that in place, gives that axis. Otherwise 0. */
 static size_t flattened_from(const value *rows)
 {
     const value *image = rows->unflattened;
-    size_t rank = image->shape.rank, first = 0;
-    while (first < rank &&
-           cgr_shape_span(&image->shape, first, rank) != cgr_shape_last(&rows->shape))
-        first++;
+    size_t rank = image->shape.rank, first = rank - 1;
+    while (first && cgr_shape_span(&image->shape, first, rank) != cgr_shape_last(&rows->shape))
+        first--;
     order wanted = order_plain();
     for (size_t i = 0, next = first; i < rank; i++)
         if (image->order.axes[i] >= first)
             wanted.axes[next++] = image->order.axes[i];
-    return value_lies_in(image, wanted) ? first : rank;
+    return value_lies_in(image, wanted) ? first : 0;
 }
 
 /* The kernel [K,U] with its rows in the order that the image's elements have in memory. It is split
@@ -48,7 +47,7 @@ static const value *dense(cgr_call *call, const value *x, const value *kernel)
     open_step step = {.op = "dense", .bias = cgr_none(), .activates = true, .attribute_count = 2};
     const value *image = value_is_constant(kernel) ? x->unflattened : NULL;
     size_t first = image ? flattened_from(x) : 0;
-    if (image && first > 0 && first < image->shape.rank) {
+    if (first) {
         step.x = cgr_reshape(call, image->stored, &x->shape);
         step.weights = reordered(call, kernel, image, first);
     } else {

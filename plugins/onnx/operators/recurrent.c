@@ -24,15 +24,15 @@ enum {
 /* [gates·U,...] in ONNX's order of gates, as [...,gates·U] in the op's. */
 static const cgr_tensor *for_op(cgr_call *call, const pass *run, const value *stacked)
 {
-    static const size_t lstm_gates[] = {0, 3, 2, 1}, gru_gates[] = {1, 0, 2};
+    static const size_t lstm_gates[4] = {0, 3, 2, 1}, gru_gates[4] = {1, 0, 2};
+    const size_t *gates = run->is_lstm ? lstm_gates : gru_gates;
     if (!stacked)
         return NULL;
     cgr_shape shape = {.dtype = CGR_INT64, .rank = 1, .dims = {run->gates * run->units}};
     const cgr_tensor *indices = cgr_tensor_new(call->arena, &shape, NULL, call->error);
     int64_t *rows = cgr_tensor_data(indices);
     for (size_t i = 0; indices && i < shape.dims[0]; i++)
-        rows[i] = (int64_t)((run->is_lstm ? lstm_gates : gru_gates)[i / run->units] * run->units +
-                            i % run->units);
+        rows[i] = (int64_t)(gates[i / run->units] * run->units + i % run->units);
     const value *sorted =
         value_of(call, cgr_emit(call, "gather", CGR_INPUTS(value_tensor(call, stacked), indices),
                                 CGR_ATTRIBUTES(0)));
@@ -130,7 +130,8 @@ static cgr_status read_shared(const translation *self, pass *run)
     if (x->shape.rank != 3)
         return DAMAGED(call->error, "needs an input of rank 3, but got %s",
                        cgr_shape_label(&x->shape).text);
-    run->x = attribute_integer(self, "layout", 0) ? x : value_transpose(call, x, ORDER(1, 0, 2));
+    order batch_first = attribute_integer(self, "layout", 0) ? ORDER(0, 1, 2) : ORDER(1, 0, 2);
+    run->x = value_of(call, value_arrange(call, x, batch_first));
     if (!run->x)
         return call->error->status;
     cgr_shape lengths = {.dtype = CGR_INT32, .rank = 1, .dims = {run->x->shape.dims[0]}};
