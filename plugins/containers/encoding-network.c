@@ -64,6 +64,11 @@ static cgr_status check_list(cgr_load *load, const char *option)
                        cgr_nest_label(list).text);
 }
 
+static const cgr_nest *kernel_initializer(cgr_load *load)
+{
+    return cgr_text_new(load->arena, "variance_scaling", load->error);
+}
+
 static cgr_status add_convolution(cgr_load *load, encoder *self, const cgr_nest *entry)
 {
     size_t size = cgr_nest_size(entry);
@@ -72,21 +77,19 @@ static cgr_status add_convolution(cgr_load *load, encoder *self, const cgr_nest 
                            "an item of conv_layer_params must be [filters, kernel_size, stride] "
                            "and perhaps a dilation, but is %s",
                            cgr_nest_label(entry).text);
-    if (size == 4 && cgr_nest_integer(cgr_nest_item(entry, 3)) != 1)
-        return CGR_FAIL_AT(load->error, cgr_nest_item(entry, 3),
-                           "conv2d takes only a dilation of 1, not %s",
-                           cgr_nest_label(cgr_nest_item(entry, 3)).text);
     const setting *settings =
         SETTINGS({"filters", cgr_nest_item(entry, 0)}, {"kernel_size", cgr_nest_item(entry, 1)},
                  {"strides", cgr_nest_item(entry, 2)},
-                 {"activation", cgr_nest_get(load->options, "activation")});
+                 {"activation", cgr_nest_get(load->options, "activation")},
+                 {"kernel_spec", kernel_initializer(load)},
+                 {size == 4 ? "dilation_rate" : NULL, cgr_nest_item(entry, 3)});
     return chain_append(load, &self->convolutions, made_child(load, "conv2d", settings));
 }
 
 static cgr_status add_dense(cgr_load *load, encoder *self, const cgr_nest *units)
 {
-    const setting *settings =
-        SETTINGS({"units", units}, {"activation", cgr_nest_get(load->options, "activation")});
+    const setting *settings = SETTINGS({"units", units}, {"weights_spec", kernel_initializer(load)},
+                                       {"activation", cgr_nest_get(load->options, "activation")});
     return chain_append(load, &self->dense_layers, made_child(load, "dense", settings));
 }
 
@@ -102,10 +105,7 @@ static cgr_status add_dropout(cgr_load *load, encoder *self, const cgr_nest *ent
     if (!rate)
         return CGR_FAIL_AT(load->error, entry, "an object in dropout_layer_params needs a rate");
     const cgr_nest *permanent = cgr_nest_get(entry, "permanent");
-    if (permanent && (cgr_nest_kind(permanent) != CGR_KIND_FLAG || cgr_nest_flag(permanent)))
-        return CGR_FAIL_AT(load->error, permanent,
-                           "dropout acts only while training, so permanent must be false");
-    const setting *settings = SETTINGS({"rate", rate});
+    const setting *settings = SETTINGS({"rate", rate}, {permanent ? "permanent" : NULL, permanent});
     return chain_append(load, &self->dense_layers, made_child(load, "dropout", settings));
 }
 

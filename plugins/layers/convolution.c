@@ -31,9 +31,10 @@ static const cgr_tensor *convolve(cgr_call *call, const cgr_tensor *image)
                                 self->transposed ? channels : self->filters);
     const cgr_tensor *kernel = initializer_weights(call, &self->kernel, "kernel", &shape);
     const cgr_tensor *bias = kernel ? initializer_bias(call, &self->bias, self->filters) : NULL;
-    return cgr_emit(
-        call, self->transposed ? "conv_transpose" : "conv", CGR_INPUTS(image, kernel, bias),
-        CGR_ATTRIBUTES(self->activation.kind, self->activation.alpha, WINDOW_ATTRIBUTES(place)));
+    return cgr_emit(call, self->transposed ? "conv_transpose" : "conv",
+                    CGR_INPUTS(image, kernel, bias),
+                    CGR_ATTRIBUTES(self->activation.kind, self->activation.alpha,
+                                   WINDOW_ATTRIBUTES(place), place.dilation[0], place.dilation[1]));
 }
 
 static const cgr_nest *apply(cgr_call *call)
@@ -74,7 +75,7 @@ static cgr_status create_transposed(cgr_load *load)
     return create(load, true);
 }
 
-#define OPTIONS(kernel_layout)                                                                     \
+#define OPTIONS(kernel_layout, ...)                                                                \
     CGR_OPTIONS(                                                                                   \
         CGR_OPTION("filters", CGR_OPTION_SIZE, CGR_REQUIRED,                                       \
                    "The number of channels in the result."),                                       \
@@ -85,7 +86,7 @@ static cgr_status create_transposed(cgr_load *load)
                    "The initial kernel: a number, a list " kernel_layout                           \
                    " or \"truncated_normal\"; "                                                    \
                    "Glorot uniform by default."),                                                  \
-        &biases_option, &activation_option, &activation_params_option)
+        &biases_option, &activation_option, &activation_params_option, __VA_ARGS__)
 
 #define METHODS \
     LAYER(apply, "From [..., height, width, channels] to [..., rows, columns, filters].")
@@ -93,9 +94,12 @@ static cgr_status create_transposed(cgr_load *load)
 const cgr_type conv2d_type = CGR_TYPE(
     "conv2d", .help = "Slides trained filters over an image, then adds a bias and activates.",
     .aliases = CGR_NAMES("conv2d-layer"), .create = create_plain,
-    .options = OPTIONS("[height][width][channels][filters]"), .methods = METHODS);
+    .options = OPTIONS("[height][width][channels][filters]",
+                       CGR_OPTION("dilation_rate", CGR_OPTION_PAIR, "1",
+                                  "The distance between the kernel's taps.")),
+    .methods = METHODS);
 
 const cgr_type conv2d_transpose_type = CGR_TYPE(
     "conv2d-transpose", .help = "The transpose of conv2d, which enlarges an image by its strides.",
     .aliases = CGR_NAMES("conv2d-transpose-layer"), .create = create_transposed,
-    .options = OPTIONS("[height][width][filters][channels]"), .methods = METHODS);
+    .options = OPTIONS("[height][width][filters][channels]", NULL), .methods = METHODS);

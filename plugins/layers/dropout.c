@@ -5,7 +5,7 @@ static const cgr_nest *apply(cgr_call *call)
 {
     const cgr_tensor *input = cgr_cast(call, call->arguments[0], CGR_FLOAT32);
     double rate = cgr_get_number(call->options, "rate");
-    if (!call->training || rate == 0)
+    if (rate == 0 || !(call->training || cgr_get_flag(call->options, "permanent")))
         return input;
     return cgr_emit(call, "dropout", CGR_INPUTS(input), CGR_ATTRIBUTES(rate));
 }
@@ -20,6 +20,8 @@ const cgr_type dropout_type = CGR_TYPE(
     "dropout",
     .help = "While training, zeroes elements at random and scales the rest by 1 / (1 - rate).",
     .create = check_rate,
-    .options = CGR_OPTIONS(CGR_OPTION("rate", CGR_OPTION_NUMBER, CGR_REQUIRED,
-                                      "The chance that an element is zeroed; below 1.")),
+    .options =
+        CGR_OPTIONS(CGR_OPTION("rate", CGR_OPTION_NUMBER, CGR_REQUIRED,
+                               "The chance that an element is zeroed; below 1."),
+                    CGR_OPTION("permanent", CGR_OPTION_FLAG, "false", "Act outside training too.")),
     .methods = LAYER(apply, SAME_SHAPE_HELP));

@@ -5,6 +5,9 @@
 #include <math.h>
 #include <string.h>
 
+/* Of a standard normal that is cut at two deviations. */
+#define TRUNCATED_DEVIATION 0.87962566103423978
+
 const cgr_option biases_option = {
     .size = sizeof(cgr_option),
     .name = "biases_spec",
@@ -52,10 +55,12 @@ cgr_status initializer_read(cgr_load *load, const char *option, size_t rank, siz
         result->kind = INITIALIZER_CONSTANT;
     else if (text && strcmp(text, "truncated_normal") == 0)
         result->kind = INITIALIZER_TRUNCATED_NORMAL;
+    else if (text && strcmp(text, "variance_scaling") == 0)
+        result->kind = INITIALIZER_VARIANCE_SCALING;
     else
         return CGR_FAIL_AT(load->error, json,
                            "%s must be a float32 number, a list of them, \"truncated_normal\", "
-                           "false or null, but is %s",
+                           "\"variance_scaling\", false or null, but is %s",
                            option, cgr_nest_label(json).text);
     return CGR_OK;
 }
@@ -80,6 +85,11 @@ static const cgr_tensor *make_parameter(cgr_call *call, const initializer *self,
     case INITIALIZER_TRUNCATED_NORMAL:
         fill.fill = CGR_FILL_TRUNCATED_NORMAL;
         fill.scale = shape->rank ? 1 / sqrt((double)shape->dims[0]) : 1;
+        break;
+    case INITIALIZER_VARIANCE_SCALING:
+        fill.fill = CGR_FILL_TRUNCATED_NORMAL;
+        fill.scale = sqrt(2 / (double)cgr_shape_span(shape, 0, shape->rank ? shape->rank - 1 : 0)) /
+                     TRUNCATED_DEVIATION;
         break;
     }
     return cgr_parameter(call, name, shape, &fill);

@@ -10,7 +10,8 @@ typedef struct initializer {
         INITIALIZER_OFF,     /* false */
         INITIALIZER_CONSTANT,
         INITIALIZER_VALUES,
-        INITIALIZER_TRUNCATED_NORMAL
+        INITIALIZER_TRUNCATED_NORMAL,
+        INITIALIZER_VARIANCE_SCALING /* a truncated normal of variance 2 / fan-in */
     } kind;
     double constant;
     const cgr_tensor *values;

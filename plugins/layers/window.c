@@ -33,6 +33,8 @@ static window unpadded(const cgr_call *call, const char *size_option)
     for (size_t i = 0; i < 2; i++) {
         self.size[i] = (double)cgr_get_pair(call->options, size_option, i);
         self.stride[i] = (double)cgr_get_pair(call->options, "strides", i);
+        bool dilated = cgr_has(call->options, "dilation_rate");
+        self.dilation[i] = dilated ? (double)cgr_get_pair(call->options, "dilation_rate", i) : 1;
     }
     return self;
 }
@@ -44,12 +46,13 @@ cgr_status window_fit(cgr_call *call, const char *size_option, const cgr_shape *
     const size_t *extents = image->dims + image->rank - 3;
     for (size_t i = 0; i < 2; i++) {
         double extent = (double)extents[i];
-        if (extent < (pads(call) ? 1 : self.size[i]))
+        double reach = ((self.size[i] - 1) * self.dilation[i]) + 1;
+        if (extent < (pads(call) ? 1 : reach))
             return CGR_FAIL(call->error, CGR_ERROR_BUILD,
                             "%s is %.0f x %.0f, which does not fit an image of %zu x %zu",
                             size_option, self.size[0], self.size[1], extents[0], extents[1]);
         double last_start = (ceil(extent / self.stride[i]) - 1) * self.stride[i];
-        double padding = pads(call) ? fmax(last_start + self.size[i] - extent, 0) : 0;
+        double padding = pads(call) ? fmax(last_start + reach - extent, 0) : 0;
         self.before[i] = floor(padding / 2);
         self.after[i] = padding - self.before[i];
     }

@@ -6,11 +6,11 @@
 
 /* Each pair is for height, then width. The fields are attributes of a step. */
 typedef struct window {
-    double size[2], stride[2];
+    double size[2], stride[2], dilation[2];
     double before[2], after[2]; /* the padding */
 } window;
 
-/* WINDOW in ops.h, without dilation. */
+/* WINDOW in ops.h, up to the dilation. */
 #define WINDOW_ATTRIBUTES(self)                                                              \
     (self).stride[0], (self).stride[1], (self).before[0], (self).before[1], (self).after[0], \
         (self).after[1]

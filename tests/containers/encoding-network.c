@@ -1,6 +1,8 @@
 /* encoding-network. */
 #include "support/model.h"
 
+#include <math.h>
+
 #define ENCODER(options) "{'type': 'encoding-network', " options "}"
 #define JOINED "'preprocessing_combiner': 'concat'"
 #define IMAGES                                                                      \
@@ -53,7 +55,8 @@ TEST(convolutions_keep_the_outer_axes)
 {
     ck_assert_str_eq(output_label(ENCODER(IMAGES ", 'conv_layer_params': [[4, 3, 2]]")),
                      "float32[2,3,16]");
-    assert_refused(ENCODER("'conv_layer_params': [[4, 2, 1, 2]]"), NULL, "dilation of 1");
+    ck_assert_str_eq(output_label(ENCODER(IMAGES ", 'conv_layer_params': [[4, 2, 1, 2]]")),
+                     "float32[2,3,36]");
     ck_assert_str_eq(output_label(ENCODER(
                          IMAGES ", 'conv_layer_params': [[4, [1, 5], 1]], 'fc_layer_params': [7]")),
                      "float32[2,3,7]");
@@ -71,16 +74,34 @@ TEST(the_last_layer_is_activated_too)
     ck_assert(zeros > 0 && zeros < 32);
 }
 
-TEST(dropout_does_nothing_outside_training)
+TEST(kernels_start_with_a_variance_of_two_over_fan_in)
 {
+    cgr_model *model =
+        load_spec(ENCODER(IMAGES ", 'conv_layer_params': [[200, 5, 1]], 'fc_layer_params': [50]"));
+    assert_made(open_session(model, CGR_SIZED(cgr_trace, .batch = 1)));
+    const cgr_nest *parameters = cgr_model_parameters(model, arena, &error);
+    for (const char *const *path = CGR_NAMES("conv2d/kernel", "dense/kernel"); *path; path++) {
+        const cgr_tensor *kernel = cgr_nest_get(parameters, *path);
+        double squares = 0;
+        for (size_t i = 0; i < cgr_shape_count(cgr_tensor_shape(kernel)); i++)
+            squares += pow(cgr_tensor_number(kernel, i), 2);
+        ck_assert_double_eq_tol(squares / (double)cgr_shape_last(cgr_tensor_shape(kernel)), 2, 0.1);
+    }
+}
+
+TEST(only_permanent_dropout_acts_outside_training)
+{
+    const cgr_nest *plain = run_spec(ENCODER("'fc_layer_params': [32]"), "[[1]]");
     assert_close(
         run_spec(ENCODER("'fc_layer_params': [32], 'dropout_layer_params': [{'rate': 0.5}]"),
                  "[[1]]"),
-        run_spec(ENCODER("'fc_layer_params': [32]"), "[[1]]"));
-    assert_refused(
+        plain);
+    const cgr_nest *dropped = run_spec(
         ENCODER(
             "'fc_layer_params': [32], 'dropout_layer_params': [{'rate': 0.5, 'permanent': true}]"),
-        NULL, "#/dropout_layer_params/0/permanent");
+        "[[1]]");
+    assert_made(dropped);
+    ck_assert(!is_close(dropped, plain));
 }
 
 TEST(malformed_layers_are_refused_where_they_stand)
