@@ -7,6 +7,7 @@ dist_doc_DATA = \
 	docs/onnx.md \
 	docs/plugins.md \
 	docs/specs.md \
+	docs/training.md \
 	docs/tutorial.md
 
 dist_man_MANS = \
