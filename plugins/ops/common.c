@@ -76,19 +76,3 @@ cgr_status prepare_kernels(cgr_setup *setup)
     setup->plan = choose_kernels(setup->reference);
     return CGR_OK;
 }
-
-static void pack(const cgr_packing *packing, const void *input, void *packed)
-{
-    const size_t *arguments = packing->arguments;
-    matrix_layout layout = {arguments[0], arguments[1], arguments[2], arguments[3]};
-    choose_kernels(arguments[4])->pack(packed, input, &layout);
-}
-
-cgr_status pack_matrix(cgr_setup *setup, size_t input, const matrix_layout *layout)
-{
-    size_t count = packed_count(choose_kernels(setup->reference), layout);
-    return cgr_setup_pack(setup, input,
-                          CGR_SIZED(cgr_packing, .bytes = count * sizeof(float), .pack = pack,
-                                    .arguments = {layout->rows, layout->columns, layout->row_stride,
-                                                  layout->column_stride, setup->reference}));
-}

@@ -68,9 +68,6 @@ cgr_status keep_plan(cgr_setup *setup, const void *plan, size_t size);
 /* A `prepare` whose plan is the table of kernels. */
 cgr_status prepare_kernels(cgr_setup *setup);
 
-/* Has `run` find this input packed, as the B of a product. */
-cgr_status pack_matrix(cgr_setup *setup, size_t input, const matrix_layout *layout);
-
 /* The first output's gradient, with that output's outer axes. */
 const cgr_tensor *output_gradient(cgr_call *call, const cgr_backward *backward);
 

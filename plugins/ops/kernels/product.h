@@ -99,7 +99,7 @@ static void multiply(const product *task, const float *a, const float *packed, c
                  .depth = product_b_depth(task),
                  .end_segment = task->segments,
                  .length = task->length,
-                 .listed = task->length == 1 && task->segment_offsets,
+                 .listed = task->length == 1 && !task->b_offsets ? task->segment_offsets : NULL,
                  .accumulate = task->accumulate,
                  .rectify = task->activation == CGR_RELU};
     size_t row = task->first_row, first = task->first_column, end = task->end_column;

@@ -47,29 +47,26 @@ INLINE bool has_many_zeros(const float *row, size_t length)
 /* Does nothing, and says so, if the row has too few zeros. */
 __attribute__((noinline)) static bool compute_sparse_row(const pass *whole)
 {
-    product task = *whole->task;
-    const float *row = whole->a + product_row_offset(&task, task.first_row);
-    if (!has_many_zeros(row, task.length))
+    const product *task = whole->task;
+    const float *row = whole->a + product_row_offset(task, task->first_row);
+    if (!has_many_zeros(row, task->length))
         return false;
 
-    size_t in_a[SPARSE_BLOCK], in_b[SPARSE_BLOCK];
-    task.segment_offsets = in_a;
-    task.b_offsets = in_b;
+    size_t others[SPARSE_BLOCK];
     pass work = *whole;
-    work.task = &task;
-    work.listed = true;
-    for (size_t first = 0; first < task.length; first += SPARSE_BLOCK) {
-        size_t end = smaller(first + SPARSE_BLOCK, task.length), count = 0;
+    work.listed = others;
+    work.sparse = true;
+    for (size_t first = 0; first < task->length; first += SPARSE_BLOCK) {
+        size_t end = smaller(first + SPARSE_BLOCK, task->length), count = 0;
         for (size_t i = first; i < end; i++) {
             uint32_t bits;
             memcpy(&bits, row + i, sizeof bits);
-            in_a[count] = i;
-            in_b[count] = i * PANEL;
+            others[count] = i;
             count += bits << 1 != 0;
         }
         work.end_segment = count;
-        work.rectify = whole->rectify && end == task.length;
-        compute_strip(&work, task.first_row, 1, task.first_column, task.end_column);
+        work.rectify = whole->rectify && end == task->length;
+        compute_strip(&work, task->first_row, 1, task->first_column, task->end_column);
         work.bias = NULL;
         work.accumulate = true;
     }

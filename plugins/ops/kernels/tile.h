@@ -26,7 +26,12 @@ typedef struct pass {
     size_t depth; /* of the whole of B */
     size_t first_segment, end_segment;
     size_t length; /* how much it takes of each segment */
-    bool listed;   /* each term is a segment, with an offset of its own */
+
+    /* If each segment is one element, their offsets in A. They meet B's rows in order, or in a
+     * sparse single row those of their own index. */
+    const size_t *listed;
+    bool sparse;
+
     bool accumulate;
     bool rectify; /* relu is cheap enough to apply in registers */
 } pass;
@@ -84,14 +89,14 @@ INLINE void add_round(tile_shape shape, floats *sums, const float *const *a, siz
                  b + way * PANEL, depth);
 }
 
-/* Segments of one element. */
+/* Segments of one element, in a loop plain enough to keep every row's address in a register. */
 INLINE void add_listed_terms(tile_shape shape, floats *sums, const pass *work,
                              const float *const *a, const float *panel)
 {
-    const size_t *in_a = work->task->segment_offsets, *in_b = work->task->b_offsets;
-    for (size_t term = work->first_segment; term < work->end_segment; term++)
-        add_term(shape, sums, a, in_a[term], panel + (in_b ? in_b[term] : term * PANEL),
-                 work->depth);
+    const size_t *at = work->listed + work->first_segment, *end = work->listed + work->end_segment;
+    bool sparse = shape.rows == 1 && work->sparse;
+    for (const float *b = panel + work->first_segment * PANEL; at != end; at++, b += PANEL)
+        add_term(shape, sums, a, *at, sparse ? panel + *at * PANEL : b, work->depth);
 }
 
 INLINE void add_terms(tile_shape shape, floats *sums, const pass *work, const float *const *a,
@@ -177,8 +182,10 @@ INLINE void compute_tiles(tile_shape shape, const pass *work, size_t row, size_t
     X(2, 1, 4)                                                                              \
     X(2, 2, 2)                                                                              \
     X(2, 3, 2)                                                                              \
-    X(2, 4, 1) X(3, 1, 3) X(3, 2, 2) X(3, 3, 1) X(3, 4, 1) X(4, 1, 2) X(4, 2, 1) X(5, 1, 2) \
-        X(5, 2, 1) X(6, 1, 2) X(6, 2, 1)
+    X(2, 4, 1)                                                                              \
+    X(3, 1, 3)                                                                              \
+    X(3, 2, 2) X(3, 3, 1) X(3, 4, 1) X(4, 1, 2) X(4, 2, 1) X(5, 1, 2) X(5, 2, 1) X(6, 1, 2) \
+        X(6, 2, 1)
 
 #if REGISTERS == 32
 #define TILES(X) COMMON_TILES(X) X(7, 1, 2) X(7, 2, 1) X(8, 1, 2) X(8, 2, 1)

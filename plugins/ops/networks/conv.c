@@ -51,13 +51,15 @@ static cgr_status infer(const cgr_node *node, cgr_error *error)
 conv_plan conv_plan_of(const cgr_setup *setup, size_t source_channels, size_t target_channels)
 {
     size_t groups = conv_groups(setup->node);
+    size_t width = target_channels / groups;
+    bool depthwise = source_channels == groups && width == 1;
     return (conv_plan){
-        .kernels = choose_kernels(setup->reference),
+        .kernels = kernels_for_width(setup->reference, depthwise ? groups : width),
         .sweep = {.source_channels = source_channels, .target_channels = target_channels},
         .groups = groups,
         .depth = source_channels / groups,
-        .width = target_channels / groups,
-        .depthwise = source_channels == groups && target_channels == groups};
+        .width = width,
+        .depthwise = depthwise};
 }
 
 /* A matrix for each group; if transposed, for each tap and group. */

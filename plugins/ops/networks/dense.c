@@ -27,7 +27,7 @@ static cgr_status prepare(cgr_setup *setup)
     product task = plain_product(cgr_shape_span(x, 0, x->rank - 1), depth, units);
     task.activation = (cgr_activation)node->attributes[0];
     task.alpha = (float)node->attributes[1];
-    dense_plan plan = {choose_kernels(setup->reference), {task, task}};
+    dense_plan plan = {kernels_for_width(setup->reference, units), {task, task}};
     plan.tasks[true].b_finite = true;
     if (pack_weights(setup, LAYER_KERNEL))
         return setup->error->status;

@@ -37,9 +37,10 @@ static cgr_status infer(const cgr_node *node, cgr_error *error)
 static cgr_status prepare(cgr_setup *setup)
 {
     size_t units = cgr_shape_last(setup->node->inputs[HISTORY]);
-    if (pack_matrix(setup, RECURRENT_KERNEL, &(matrix_layout){3 * units, units, 1, 3 * units}))
+    if (pack_series(setup, RECURRENT_KERNEL,
+                    &(matrix_series){{3 * units, units, 1, 3 * units}, 1, 1, 0}))
         return setup->error->status;
-    return sequence_prepare(setup, units, LENGTHS, setup->node->attributes[GRU_REVERSE]);
+    return sequence_prepare(setup, units, units, LENGTHS, setup->node->attributes[GRU_REVERSE]);
 }
 
 static void retreat(const cgr_step *step, size_t row, size_t time)

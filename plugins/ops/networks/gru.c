@@ -24,12 +24,11 @@ static cgr_status infer(const cgr_node *node, cgr_error *error)
 static cgr_status prepare(cgr_setup *setup)
 {
     const cgr_node *node = setup->node;
-    size_t units = cgr_shape_last(node->outputs), width = 3 * units;
-    if (pack_weights(setup, GRU_KERNEL) ||
-        pack_matrix(setup, GRU_RECURRENT_KERNEL, &(matrix_layout){units, width, width, 1}))
+    size_t units = cgr_shape_last(node->outputs);
+    if (pack_weights(setup, GRU_KERNEL) || pack_weights(setup, GRU_RECURRENT_KERNEL))
         return setup->error->status;
     setup->scratch_size = 3 * cgr_shape_bytes(&node->outputs[GRU_H]);
-    return sequence_prepare(setup, units, GRU_LENGTHS, node->attributes[GRU_REVERSE]);
+    return sequence_prepare(setup, units, 3 * units, GRU_LENGTHS, node->attributes[GRU_REVERSE]);
 }
 
 static void advance(const cgr_step *step, size_t row, size_t time)
@@ -55,6 +54,7 @@ static void run_rows(const cgr_step *step, size_t first, size_t end)
     const void *const *inputs = step->inputs;
     size_t features = cgr_shape_last(step->node->inputs[GRU_X]), units = plan->units;
     const packed_weights *kernel = inputs[GRU_KERNEL];
+    const packed_weights *recurrent_kernel = inputs[GRU_RECURRENT_KERNEL];
     sequence_start_state(step, GRU_FIRST_H, GRU_H, first, end);
 
     product input = plain_product(end * plan->steps, features, 3 * units);
@@ -67,7 +67,7 @@ static void run_rows(const cgr_step *step, size_t first, size_t end)
     plan->kernels->multiply(&input, inputs[GRU_X], kernel->panels, inputs[GRU_BIAS],
                             step->outputs[GRU_GATES]);
     for (size_t order = 0; order < plan->steps; order++) {
-        plan->kernels->multiply(&recurrent, step->outputs[GRU_H], inputs[GRU_RECURRENT_KERNEL],
+        plan->kernels->multiply(&recurrent, step->outputs[GRU_H], recurrent_kernel->panels,
                                 inputs[GRU_RECURRENT_BIAS], step->scratch);
         for (size_t row = first; row < end; row++)
             advance(step, row, sequence_time(plan, order));

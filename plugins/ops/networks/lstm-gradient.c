@@ -41,9 +41,11 @@ static cgr_status infer(const cgr_node *node, cgr_error *error)
 static cgr_status prepare(cgr_setup *setup)
 {
     size_t units = setup->node->inputs[RECURRENT_KERNEL]->dims[0];
-    if (pack_matrix(setup, RECURRENT_KERNEL, &(matrix_layout){4 * units, units, 1, 4 * units}))
+    if (pack_series(setup, RECURRENT_KERNEL,
+                    &(matrix_series){{4 * units, units, 1, 4 * units}, 1, 1, 0}))
         return setup->error->status;
-    return sequence_prepare(setup, units, LSTM_LENGTHS, setup->node->attributes[LSTM_REVERSE]);
+    return sequence_prepare(setup, units, units, LSTM_LENGTHS,
+                            setup->node->attributes[LSTM_REVERSE]);
 }
 
 static void retreat(const cgr_step *step, const lstm_cell *cell, size_t row, size_t time)
@@ -112,11 +114,9 @@ static void emit_products(cgr_call *call, const cgr_backward *backward, const cg
     if (backward->wanted[LSTM_BIAS])
         gradients[LSTM_BIAS] = product_bias_gradient(call, d_gates);
     if (backward->wanted[LSTM_KERNEL]) {
-        const cgr_tensor *upper = product_kernel_gradient(call, d_gates, x);
-        const cgr_tensor *lower =
-            product_kernel_gradient(call, d_gates, backward->outputs[LSTM_H_HISTORY]);
-        gradients[LSTM_KERNEL] =
-            cgr_emit(call, "concat", CGR_INPUTS(upper, lower), CGR_ATTRIBUTES(0));
+        const cgr_tensor *both = cgr_emit(
+            call, "concat", CGR_INPUTS(x, backward->outputs[LSTM_H_HISTORY]), CGR_ATTRIBUTES(2));
+        gradients[LSTM_KERNEL] = product_kernel_gradient(call, d_gates, both);
     }
     if (backward->wanted[LSTM_X]) {
         size_t features = cgr_shape_last(cgr_tensor_shape(x));

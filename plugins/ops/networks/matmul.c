@@ -61,7 +61,7 @@ static cgr_status prepare(cgr_setup *setup)
     size_t leading = node->outputs->rank - 2;
     matrix_layout left = layout_of(node, A);
     matrix_series right = {layout_of(node, B), cgr_shape_span(node->inputs[B], 0, leading), 1, 0};
-    const kernel_table *kernels = choose_kernels(setup->reference);
+    const kernel_table *kernels = kernels_for_width(setup->reference, right.layout.columns);
     matmul_plan plan = {kernels,
                         plain_product(left.rows, left.columns, right.layout.columns),
                         cgr_shape_span(node->outputs, 0, leading),

@@ -30,6 +30,9 @@ cgr_status read_whole(double number, int32_t least, const char *name, int64_t *r
 cgr_status check_operand(const cgr_shape *shape, const char *name, const cgr_shape *expected,
                          cgr_error *error);
 
+/* The kernels for products or windows with so many columns. Packing chooses alike. */
+const kernel_table *kernels_for_width(bool reference, size_t columns);
+
 /* A packed matrix that tells whether products may leave out the zeros of A. */
 typedef struct packed_weights {
     bool finite;

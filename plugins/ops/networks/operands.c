@@ -24,10 +24,18 @@ cgr_status check_operand(const cgr_shape *shape, const char *name, const cgr_sha
                   cgr_shape_label(shape).text);
 }
 
+/* Lanes that stay empty still take their time. The baseline, with no fused multiply-add, never
+ * makes up for that. */
+const kernel_table *kernels_for_width(bool reference, size_t columns)
+{
+    const kernel_table *narrower = reference || !vector_kernels(2) ? NULL : vector_kernels(1);
+    return narrower && 2 * columns <= narrower->panel ? narrower : choose_kernels(reference);
+}
+
 static void fill_weights(const cgr_packing *packing, const void *input, void *packed)
 {
     const size_t *arguments = packing->arguments;
-    const kernel_table *kernels = choose_kernels(arguments[2]);
+    const kernel_table *kernels = kernels_for_width(arguments[2], arguments[1]);
     matrix_layout layout = {arguments[0], arguments[1], arguments[1], 1};
     packed_weights *result = memset(packed, 0, sizeof *result);
     kernels->pack(result->panels, input, &layout);
@@ -37,7 +45,7 @@ static void fill_weights(const cgr_packing *packing, const void *input, void *pa
 cgr_status pack_weights(cgr_setup *setup, size_t input)
 {
     const size_t *dims = setup->node->inputs[input]->dims;
-    size_t count = packed_count(choose_kernels(setup->reference),
+    size_t count = packed_count(kernels_for_width(setup->reference, dims[1]),
                                 &(matrix_layout){.rows = dims[0], .columns = dims[1]});
     return cgr_setup_pack(
         setup, input,
@@ -52,7 +60,7 @@ static void fill_series(const cgr_packing *packing, const void *input, void *pac
                             arguments[4],
                             arguments[5],
                             arguments[6]};
-    const kernel_table *kernels = choose_kernels(arguments[7]);
+    const kernel_table *kernels = kernels_for_width(arguments[7], series.layout.columns);
     size_t size = packed_count(kernels, &series.layout);
     const float *from = input;
     float *to = packed;
@@ -66,8 +74,8 @@ static void fill_series(const cgr_packing *packing, const void *input, void *pac
 cgr_status pack_series(cgr_setup *setup, size_t input, const matrix_series *series)
 {
     const matrix_layout *layout = &series->layout;
-    size_t count =
-        packed_count(choose_kernels(setup->reference), layout) * series->blocks * series->groups;
+    size_t count = packed_count(kernels_for_width(setup->reference, layout->columns), layout) *
+                   series->blocks * series->groups;
     return cgr_setup_pack(
         setup, input,
         CGR_SIZED(cgr_packing, .bytes = count * sizeof(float), .pack = fill_series,

@@ -5,6 +5,10 @@
 #include <math.h>
 #include <string.h>
 
+enum {
+    CLEARED_FLOATS = 4096
+};
+
 /* Only the gradients have the last two. */
 enum {
     X,
@@ -48,7 +52,7 @@ static cgr_status infer(const cgr_node *node, cgr_error *error)
 static cgr_status prepare(cgr_setup *setup)
 {
     size_t channels = cgr_shape_last(setup->node->outputs);
-    pool_plan plan = {choose_kernels(setup->reference)->networks,
+    pool_plan plan = {kernels_for_width(setup->reference, channels)->networks,
                       {.source_channels = channels, .target_channels = channels}};
     window frame;
     if (read_window(setup->node, &frame, setup->error) ||
@@ -61,6 +65,19 @@ static cgr_status prepare(cgr_setup *setup)
 static const network_table *kernels_of(const cgr_step *step)
 {
     return ((const pool_plan *)step->plan)->kernels;
+}
+
+/* Clears a few images at a time, so that they are still in cache when the gradient is added. */
+static cgr_status add_up_all(const cgr_step *step, patch_visitor *visit)
+{
+    const sweep *plan = &((const pool_plan *)step->plan)->sweep;
+    size_t size = step->count / plan->images, batch = CLEARED_FLOATS / size + 1;
+    for (size_t first = 0; first < plan->images; first += batch) {
+        size_t end = smaller(first + batch, plan->images);
+        memset((float *)step->outputs[0] + first * size, 0, (end - first) * size * sizeof(float));
+        sweep_images(plan, first, end, step->scratch, visit, step);
+    }
+    return CGR_OK;
 }
 
 static cgr_status visit_all(const cgr_step *step, patch_visitor *visit)
@@ -116,8 +133,7 @@ static void max_gradient_patch(const cgr_step *step, const product *patch)
 
 static cgr_status run_max_gradient(const cgr_step *step)
 {
-    memset(step->outputs[0], 0, step->count * sizeof(float));
-    return visit_all(step, max_gradient_patch);
+    return add_up_all(step, max_gradient_patch);
 }
 
 static void average_gradient_patch(const cgr_step *step, const product *patch)
@@ -128,8 +144,7 @@ static void average_gradient_patch(const cgr_step *step, const product *patch)
 
 static cgr_status run_average_gradient(const cgr_step *step)
 {
-    memset(step->outputs[0], 0, step->count * sizeof(float));
-    return visit_all(step, average_gradient_patch);
+    return add_up_all(step, average_gradient_patch);
 }
 
 /* A pool's `data` is the name of its gradient's op. */

@@ -32,11 +32,16 @@ cgr_shape sequence_state_shape(const cgr_node *node, size_t width)
     return shape;
 }
 
-cgr_status sequence_prepare(cgr_setup *setup, size_t units, size_t lengths, double reverse)
+cgr_status sequence_prepare(cgr_setup *setup, size_t units, size_t columns, size_t lengths,
+                            double reverse)
 {
     const size_t *dims = setup->node->inputs[0]->dims;
-    sequence plan = {
-        choose_kernels(setup->reference), dims[0], dims[1], units, lengths, reverse != 0};
+    sequence plan = {kernels_for_width(setup->reference, columns),
+                     dims[0],
+                     dims[1],
+                     units,
+                     lengths,
+                     reverse != 0};
     return keep_plan(setup, &plan, sizeof plan);
 }
 

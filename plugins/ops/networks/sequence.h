@@ -24,8 +24,9 @@ cgr_status sequence_check(const cgr_node *node, size_t lengths, double reverse, 
 cgr_shape sequence_shape(const cgr_node *node, size_t width);
 cgr_shape sequence_state_shape(const cgr_node *node, size_t width);
 
-/* Gives the step a `sequence` as its plan. */
-cgr_status sequence_prepare(cgr_setup *setup, size_t units, size_t lengths, double reverse);
+/* Gives the step a `sequence` as its plan. `columns` are those of each of its products. */
+cgr_status sequence_prepare(cgr_setup *setup, size_t units, size_t columns, size_t lengths,
+                            double reverse);
 
 cgr_status sequence_check_lengths(const cgr_step *step);
 

@@ -193,6 +193,7 @@ void test_products(const kernel_table *kernels)
             test_plain(kernels, rows, random_below(20), full + lanes);
             test_general(kernels, rows, 1 + random_below(3), random_below(20),
                          full + 1 + random_below(lanes));
+            test_general(kernels, rows, 2 + random_below(9), 1, full + 1 + random_below(lanes));
             test_scattered(kernels, rows, 1 + random_below(3), full + 1 + random_below(lanes));
         }
     }
@@ -209,6 +210,7 @@ void test_products(const kernel_table *kernels)
         test_general(kernels, 10, 1, 1030, 70 + 30 * i);
         test_general(kernels, 11, 2, 515, 70 + 30 * i);
         test_general(kernels, 9, 40, 27, 70 + 30 * i);
+        test_general(kernels, 9, 600, 1, 70 + 30 * i);
         test_scattered(kernels, 9, 200 + 120 * i, 130);
     }
 }
