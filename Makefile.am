@@ -6,17 +6,19 @@ AM_CFLAGS = -std=c11 -fvisibility=hidden $(WARNINGS)
 CORE = core/libcgraph-core.la
 PLUGIN_LINK = -module -avoid-version
 
+PLUGINS =
 bin_PROGRAMS =
 noinst_LTLIBRARIES =
-plugin_LTLIBRARIES =
 check_PROGRAMS =
 check_LTLIBRARIES =
+check_DATA =
 TESTS =
 BUILT_SOURCES =
 CLEANFILES =
 EXTRA_DIST = autogen.sh
 
 include core/Makefile.am
+include plugins/Makefile.am
 include plugins/ops/Makefile.am
 include plugins/layers/Makefile.am
 include plugins/containers/Makefile.am

@@ -8,8 +8,14 @@ AM_SILENT_RULES([yes])
 
 AC_PROG_CC
 AM_PROG_AR
-LT_INIT([disable-static dlopen])
+LT_INIT([disable-static pic-only dlopen])
+AC_CHECK_TOOL([OBJCOPY], [objcopy], [objcopy])
 AC_CANONICAL_HOST
+
+# The two kinds of library differ in more than their format: the static one holds the plugins.
+AS_IF([test "$enable_shared$enable_static" = yesyes],
+  [AC_MSG_ERROR([one build makes one kind of library: for the static one, add --disable-shared])])
+AM_CONDITIONAL([STATIC], [test "$enable_static" = yes])
 
 AC_SEARCH_LIBS([dlopen], [dl])
 AC_SEARCH_LIBS([pthread_mutex_init], [pthread])
@@ -38,6 +44,11 @@ OPTIONAL_PART([onnx], [WITH_ONNX], [the ONNX importer (protobuf-c)],
   [test -n "$PROTOC_C" || found=no])
 OPTIONAL_PART([mpi], [WITH_MPI], [training on several machines (Open MPI)],
   [PKG_CHECK_MODULES([MPI], [ompi-c], [], [found=no])])
+
+PLUGIN_LIBS=
+AS_IF([test "$with_data" = yes], [PLUGIN_LIBS=$DATA_LIBS])
+AS_IF([test "$with_data$with_onnx" != nono], [PLUGIN_LIBS="$PLUGIN_LIBS $PROTOBUF_C_LIBS"])
+AC_SUBST([PLUGIN_LIBS])
 
 AC_ARG_ENABLE([werror],
   [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])

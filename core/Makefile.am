@@ -52,9 +52,15 @@ include core/train/Makefile.am
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = cgraph-core.pc
 
+# Without a shared library, every host needs the private libraries, and no folder is searched.
+if STATIC
+PC_EDITS = -e '/^plugindir=/d' -e 's|^Requires.private|Requires|' \
+	-e '/^Libs:/{N;s|\nLibs.private:| $(PLUGIN_LIBS)|;}'
+endif
+
 # Paths are written relative to the file itself, so an install can be moved.
 cgraph-core.pc: core/cgraph-core.pc.in Makefile
-	$(AM_V_GEN)sed -e 's|@version@|$(VERSION)|' -e 's|@libs@|$(LIBS)|' \
+	$(AM_V_GEN)sed $(PC_EDITS) -e 's|@version@|$(VERSION)|' -e 's|@libs@|$(LIBS)|' \
 	    -e "s|@include@|$$(realpath -ms --relative-to='$(libdir)' '$(includedir)')|" \
 	    $(srcdir)/core/cgraph-core.pc.in >$@
 

@@ -18,6 +18,18 @@ AM_TESTS_ENVIRONMENT = \
 	    CGRAPH_PLUGIN_PATH='$(abs_top_builddir)/plugins/.libs' \
 	    PATH='$(abs_top_builddir)/tools':"$$PATH" CC='$(CC)' CFLAGS='$(CFLAGS)' MAKE='$(MAKE)';
 
+if STATIC
+# Libtool makes no shared object in such a build, so the tests' plugins are made from its archives.
+AM_LDFLAGS = -export-dynamic
+check_DATA += tests/modules.stamp
+CLEANFILES += tests/modules.stamp
+tests/modules.stamp: $(check_LTLIBRARIES)
+	$(AM_V_GEN)for module in $$(grep -l shouldnotlink=yes $(check_LTLIBRARIES)); do \
+	    name=$${module%/*}/.libs/$$(basename $$module .la); \
+	    $(CC) $(CFLAGS) -shared -o $$name.so -Wl,--whole-archive,$$name.a,--no-whole-archive || exit; \
+	done && touch $@
+endif
+
 include tests/base/Makefile.am
 include tests/value/Makefile.am
 include tests/plugin/Makefile.am
@@ -36,3 +48,5 @@ include tests/embed/Makefile.am
 include tests/example/Makefile.am
 include tests/tools/Makefile.am
 include tests/docs/Makefile.am
+include tests/compat/Makefile.am
+include tests/install/Makefile.am

@@ -1,8 +1,13 @@
 TOOL_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/tools
 TOOL_LDADD = tools/libcommon.la $(CORE) -lm
 
+if STATIC
+# A plugin from a file finds the core in the command, so all of it must be there.
+TOOL_LINK = -export-dynamic -Wl,--whole-archive,core/.libs/libcgraph-core.a,--no-whole-archive
+else
 # The library is sought relative to the command first, so an install can be moved.
 TOOL_LINK = -Wl,-rpath,'$$ORIGIN'/"$$(realpath -ms --relative-to='$(bindir)' '$(libdir)')"
+endif
 
 noinst_LTLIBRARIES += tools/libcommon.la
 tools_libcommon_la_SOURCES = \

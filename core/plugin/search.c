@@ -96,8 +96,29 @@ static cgr_status search_folders(const search *state, const char *folders)
     return status;
 }
 
+#ifdef LINKED_PLUGINS
+
+/* The build writes this header, with a line LINKED(name) for each plugin in the static library. */
+#define LINKED(name) extern const cgr_plugin cgr_plugin_##name;
+#include "plugins/linked.h"
+#undef LINKED
+
+static cgr_status add_standard_plugins(const search *state)
+{
+    static const cgr_plugin *const plugins[] = {
+#define LINKED(name) &cgr_plugin_##name,
+#include "plugins/linked.h"
+    };
+    cgr_status status = CGR_OK;
+    for (size_t i = 0; !status && i < CGR_COUNT(plugins); i++)
+        status = cgr_registry_add(state->registry, plugins[i], state->error);
+    return status;
+}
+
+#else
+
 /* Asking where the library is, not where it was installed, lets an install be moved. */
-static cgr_status search_beside_library(const search *state)
+static cgr_status add_standard_plugins(const search *state)
 {
     static const char anchor = 0;
     Dl_info library;
@@ -106,6 +127,8 @@ static cgr_status search_beside_library(const search *state)
     return search_folder(
         state, cgr_file_beside(state->scratch, library.dli_fname, "cgraph", state->error));
 }
+
+#endif
 
 cgr_status cgr_registry_search(cgr_registry *registry, const char *folders, cgr_warn *warn,
                                void *user, cgr_error *error)
@@ -116,7 +139,7 @@ cgr_status cgr_registry_search(cgr_registry *registry, const char *folders, cgr_
     if (!status)
         status = search_folders(&state, secure_getenv("CGRAPH_PLUGIN_PATH"));
     if (!status)
-        status = search_beside_library(&state);
+        status = add_standard_plugins(&state);
     cgr_arena_release(state.scratch);
     return status;
 }

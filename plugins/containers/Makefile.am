@@ -1,4 +1,4 @@
-plugin_LTLIBRARIES += plugins/containers.la
+PLUGINS += plugins/containers.la
 
 plugins_containers_la_SOURCES = \
 	plugins/containers/batch-apply.c \
@@ -32,4 +32,4 @@ plugins_containers_la_SOURCES = \
 	plugins/containers/wiring.c \
 	plugins/containers/wiring.h
 plugins_containers_la_LDFLAGS = $(PLUGIN_LINK)
-plugins_containers_la_LIBADD = $(CORE)
+plugins_containers_la_LIBADD = $(PLUGIN_CORE)

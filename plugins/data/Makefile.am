@@ -1,7 +1,7 @@
 EXTRA_DIST += plugins/data/example.proto
 
 if WITH_DATA
-plugin_LTLIBRARIES += plugins/data.la
+PLUGINS += plugins/data.la
 
 plugins_data_la_SOURCES = \
 	plugins/data/cell.c \
@@ -32,7 +32,7 @@ plugins_data_la_SOURCES = \
 	plugins/data/trajectories.c
 plugins_data_la_CPPFLAGS = $(AM_CPPFLAGS) $(DATA_CFLAGS) $(PROTOBUF_C_CFLAGS)
 plugins_data_la_LDFLAGS = $(PLUGIN_LINK)
-plugins_data_la_LIBADD = plugins/data/libexample.la $(CORE) $(DATA_LIBS) $(PROTOBUF_C_LIBS) -lm
+plugins_data_la_LIBADD = plugins/data/libexample.la $(PLUGIN_CORE) $(DATA_LIBS) $(PROTOBUF_C_LIBS) -lm
 
 # Generated code is not held to our warnings.
 EXAMPLE_GENERATED = plugins/data/example.pb-c.c plugins/data/example.pb-c.h

@@ -1,4 +1,4 @@
-plugin_LTLIBRARIES += plugins/layers.la
+PLUGINS += plugins/layers.la
 
 plugins_layers_la_SOURCES = \
 	plugins/layers/activation.c \
@@ -42,4 +42,4 @@ plugins_layers_la_SOURCES = \
 	plugins/layers/window.c \
 	plugins/layers/window.h
 plugins_layers_la_LDFLAGS = $(PLUGIN_LINK)
-plugins_layers_la_LIBADD = $(CORE) -lm
+plugins_layers_la_LIBADD = $(PLUGIN_CORE) -lm

@@ -1,5 +1,5 @@
 if WITH_ONNX
-plugin_LTLIBRARIES += plugins/onnx.la
+PLUGINS += plugins/onnx.la
 
 plugins_onnx_la_SOURCES = \
 	plugins/onnx/arguments.c \
@@ -39,7 +39,7 @@ plugins_onnx_la_SOURCES = \
 nodist_plugins_onnx_la_SOURCES = $(ONNX_MESSAGES)
 plugins_onnx_la_CPPFLAGS = $(AM_CPPFLAGS) $(ONNX_CPPFLAGS)
 plugins_onnx_la_LDFLAGS = $(PLUGIN_LINK)
-plugins_onnx_la_LIBADD = $(CORE) $(PROTOBUF_C_LIBS) -lm
+plugins_onnx_la_LIBADD = $(PLUGIN_CORE) $(PROTOBUF_C_LIBS) -lm
 
 ONNX_MESSAGES = plugins/onnx/onnx.pb-c.c plugins/onnx/onnx.pb-c.h
 ONNX_CPPFLAGS = -Iplugins/onnx $(PROTOBUF_C_CFLAGS)

@@ -1,4 +1,4 @@
-plugin_LTLIBRARIES += plugins/ops.la
+PLUGINS += plugins/ops.la
 plugins_ops_la_SOURCES = \
 	plugins/ops/activation.c \
 	plugins/ops/argmax.c \
@@ -35,7 +35,7 @@ plugins_ops_la_SOURCES = \
 	plugins/ops/walk.h \
 	plugins/ops/where.c
 plugins_ops_la_LDFLAGS = $(PLUGIN_LINK)
-plugins_ops_la_LIBADD = $(KERNELS) $(CORE) -lm
+plugins_ops_la_LIBADD = $(KERNELS) $(PLUGIN_CORE) -lm
 
 # vector.c is built once for each instruction set. ISO C mode would forbid fused multiply-adds.
 KERNELS = plugins/ops/libkernels.la

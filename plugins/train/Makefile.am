@@ -1,4 +1,4 @@
-plugin_LTLIBRARIES += plugins/train.la
+PLUGINS += plugins/train.la
 plugins_train_la_SOURCES = \
 	plugins/train/cross-entropy.c \
 	plugins/train/loss.c \
@@ -17,7 +17,7 @@ plugins_train_la_SOURCES = \
 	plugins/train/train.h \
 	plugins/train/update.c
 plugins_train_la_LDFLAGS = $(PLUGIN_LINK)
-plugins_train_la_LIBADD = $(CORE) -lm
+plugins_train_la_LIBADD = $(PLUGIN_CORE) -lm
 
 # Loops marked "omp simd" become vector code, with no OpenMP library; sqrtf can only if it need not
 # set errno. Without fused multiply-adds, every instruction set rounds an update alike. Sanitizers

@@ -18,11 +18,6 @@
 # shellcheck source=tests/tools/lib.sh
 . "$SOURCE_DIR/tests/tools/lib.sh"
 
-cc() {
-    # shellcheck disable=SC2086 # both are lists of words
-    command ${CC:-cc} ${CFLAGS-} -Wall -Wextra -Werror "$@"
-}
-
 complain() {
     fail "$page:${line-0}: $*"
 }

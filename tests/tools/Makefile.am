@@ -20,7 +20,7 @@ tests_tools_faults_la_LDFLAGS = $(PLUGIN_LINK) -rpath '$(plugindir)'
 tests_tools_faults_la_LIBADD = $(CORE) -lm
 
 # One install, made before any test starts: installing relinks the plugins that tests are loading.
-check_DATA = tests/stage/paths
+check_DATA += tests/stage/paths
 tests/stage/paths: $(bin_PROGRAMS) $(lib_LTLIBRARIES) $(plugin_LTLIBRARIES) \
 		$(pkginclude_HEADERS) $(pkgconfig_DATA)
 	$(AM_V_GEN)rm -rf tests/stage

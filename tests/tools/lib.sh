@@ -52,6 +52,16 @@ sanitized() {
     case "${CC-} ${CFLAGS-}" in *-fsanitize=*) true ;; *) false ;; esac
 }
 
+static_build() {
+    [ ! -e "$BUILD_DIR/core/.libs/libcgraph-core.so" ]
+}
+
+# The compiler of the build, with its flags.
+cc() {
+    # shellcheck disable=SC2086 # both are lists of words
+    command ${CC:-cc} ${CFLAGS-} -Wall -Wextra -Werror "$@"
+}
+
 # feed LINE...: the standard input of each later run.
 feed() {
     printf '%s\n' "$@" >stdin

@@ -28,8 +28,9 @@ CGR_API cgr_status cgr_registry_load(cgr_registry *registry, const char *file, c
 typedef void cgr_warn(void *user, const char *message);
 
 /* Loads every *.so in `folders` (joined by ":"; may be NULL), then in CGRAPH_PLUGIN_PATH, then the
- * standard plugins, which lie in "cgraph" beside the library. An empty entry never means the
- * working directory. A broken plugin is reported to `warn`, if given, and passed over. */
+ * standard plugins, which lie in "cgraph" beside the shared library, or inside the static one. An
+ * empty entry never means the working directory. A broken plugin is reported to `warn`, if given,
+ * and passed over. */
 CGR_API cgr_status cgr_registry_search(cgr_registry *registry, const char *folders, cgr_warn *warn,
                                        void *user, cgr_error *error);
 

@@ -1,0 +1,42 @@
+/* The one symbol that a plugin exports. */
+#ifndef CGRAPH_DESCRIPTOR_H
+#define CGRAPH_DESCRIPTOR_H
+
+#include <cgraph/component.h>
+#include <cgraph/op.h>
+#include <cgraph/source.h>
+
+CGR_BEGIN_DECLS
+
+typedef struct cgr_plugin {
+    size_t size;
+    uint32_t abi_major, abi_minor;
+    const char *(*core)(void); /* cgr_version, to tell which copy of the core the plugin calls */
+    const char *name;
+    const char *help;
+    const cgr_type *const *types;
+    const cgr_op *const *ops;
+    const cgr_source_type *const *sources;
+} cgr_plugin;
+
+/* With CGR_LINKED_PLUGIN defined, the descriptor of plugin NAME is cgr_plugin_NAME, so a host can
+ * link several in and give each to cgr_registry_add. */
+#ifdef CGR_LINKED_PLUGIN
+#define CGR_PLUGIN_SYMBOL(name) cgr_plugin_##name
+#else
+#define CGR_PLUGIN_SYMBOL(name) cgr_plugin_descriptor
+#endif
+
+/* CGR_PLUGIN(cube, .types = CGR_TYPES(&cube_type), .ops = CGR_OPS(&cube_op)); */
+#define CGR_PLUGIN(name_, ...)                                               \
+    CGR_API extern const cgr_plugin CGR_PLUGIN_SYMBOL(name_);                \
+    const cgr_plugin CGR_PLUGIN_SYMBOL(name_) = {.size = sizeof(cgr_plugin), \
+                                                 .abi_major = CGR_ABI_MAJOR, \
+                                                 .abi_minor = CGR_ABI_MINOR, \
+                                                 .core = cgr_version,        \
+                                                 .name = #name_,             \
+                                                 __VA_ARGS__}
+
+CGR_END_DECLS
+
+#endif

@@ -1,0 +1,30 @@
+/* Files read whole, and files that appear whole or not at all. Messages name the file. */
+#ifndef CGRAPH_FILE_H
+#define CGRAPH_FILE_H
+
+#include <cgraph/text.h>
+
+#include <stdio.h>
+
+CGR_BEGIN_DECLS
+
+/* Opens a file to read until the arena goes. A folder is an error. */
+CGR_API FILE *cgr_file_open(cgr_arena *arena, const char *path, cgr_error *error);
+
+/* Reads a file of at most `limit` bytes. A NUL follows the content. */
+CGR_API cgr_status cgr_file_read(cgr_arena *arena, const char *path, size_t limit,
+                                 cgr_string *content, cgr_error *error);
+
+/* Has `fill` write a temporary beside `path`, syncs it and renames it. `fill` need not test its
+ * writes. After any failure the earlier file stands and no temporary is left. */
+CGR_API cgr_status cgr_file_replace(const char *path,
+                                    cgr_status (*fill)(FILE *file, void *user, cgr_error *error),
+                                    void *user, cgr_error *error);
+
+/* `name` as seen from the folder that holds the file `origin`, which may be NULL. */
+CGR_API const char *cgr_file_beside(cgr_arena *arena, const char *origin, const char *name,
+                                    cgr_error *error);
+
+CGR_END_DECLS
+
+#endif

@@ -1,0 +1,123 @@
+/* The ops of the standard "ops" plugin, for any plugin to emit by name. The core knows none of
+ * them. Written NAME(inputs; attributes), with "?" for an input that may be absent. An axis counts
+ * from 0, outer axes included. Arithmetic is on float32 unless an op says more; integers wrap. NaN
+ * stays NaN. Ops that only move elements take any dtype. Further ops serve these ones' gradients,
+ * and are no part of the interface.
+ *
+ * Elements. Several inputs are joined as by cgr_shape_broadcast.
+ *   cast(x; dtype)                 between numbers. Float to integer truncates; to bool is "not
+ *                                  zero". NaN or out of range there fails the run
+ *   negate(x)  abs(x)              integers too
+ *   exp(x)  log(x)  sqrt(x)  erf(x)
+ *   affine(x; scale, offset)       clip(x; low, high)
+ *   activation(x; kind, alpha)     kind is a cgr_activation
+ *   add(a, b)  subtract(a, b)  multiply(a, b)  divide(a, b)  minimum(a, b)  maximum(a, b)
+ *   power(a, b)                    these seven also on integers of one dtype, where division
+ *                                  truncates, and by zero fails the run
+ *   equal(a, b)  less(a, b)        bool, of any one numeric dtype or bool
+ *   where(condition, a, b)         the condition is bool
+ *   quantile(x, boundaries)        the share of the ascending boundaries that are at most x
+ *
+ * Moving
+ *   concat(x...; axis)
+ *   slice(x; axis, start, count, step)       the step may be negative; 0 means 1
+ *   transpose(x; axis...)          the result's axis i is the input's axis i of the list
+ *   expand(x; size...)             a size for each axis; one of 1 is repeated
+ *   gather(x, indices; axis, wrap) the axis gives way to all of the indices' axes. With `wrap` a
+ *                                  negative index counts from the end. Out of range fails the run
+ *   gather_elements(x, indices; axis, wrap)  of one rank; the result is shaped like the indices
+ *   one_hot(ids; depth)            float32 on a new last axis; zeros for an id out of range
+ *
+ * Reducing
+ *   reduce(x; kind, first, end)    over the axes from `first` up to `end`, which become 1. kind is
+ *                                  a cgr_reduction; sum, max and min take integers too
+ *   softmax(x)  log_softmax(x)     over the last axis; -infinity gets 0, and a row of it NaN
+ *   argmax(x)                      of any numbers over the last axis: int64, the first of equals;
+ *                                  NaN fails the run
+ *   layer_norm(x, scale?, offset?; epsilon)  over the last axis
+ *
+ * Random
+ *   normal(; size...)              of mean 0 and deviation 1
+ *   categorical(logits; count)     int64 draws; the last axis becomes `count`. NaN fails the run,
+ *                                  as does a row with no finite logit
+ *   dropout(x; rate)
+ *
+ * Products
+ *   dense(x, kernel, bias?; kind, alpha)     activation(x·kernel + bias) over the last axis
+ *   matmul(a, b; transpose_a, transpose_b)   of the last two axes. The ranks are equal, and the
+ *                                            other sizes equal or 1
+ *
+ * Windows, on images [..., height, width, channels]. WINDOW is stride_y, stride_x, top, left,
+ * bottom, right (the padding), dilation_y, dilation_x; a stride, dilation or groups of 0 means 1.
+ *   conv(x, kernel, bias?; kind, alpha, WINDOW, groups)
+ *                                  the kernel is [height, width, channels / groups, filters]
+ *   conv_transpose(x, kernel, bias?; kind, alpha, WINDOW, groups)
+ *                                  the kernel is [height, width, filters / groups, channels].
+ *                                  The padding is cut from the result; a negative one extends it
+ *   max_pool(x; height, width, WINDOW)
+ *   average_pool(x; height, width, WINDOW, count_padding)
+ *
+ * Sequences, on x [B,T,F] with state [B,U] (zeros if absent) and integer lengths [B]. Past a row's
+ * length its outputs are zero and its state is held. `reverse` runs from a row's last step to its
+ * first. Each gives a tuple, whose further items serve its gradient.
+ *   lstm(x, kernel, bias, c?, h?, lengths?, peephole_i?, peephole_f?, peephole_o?;
+ *        forget_bias, cell_clip, reverse)    (outputs, c, h). The kernel is [F+U,4U], gates i, g,
+ *                                            f, o; a cell_clip of 0 is none
+ *   gru(x, kernel, recurrent_kernel, bias, recurrent_bias, h?, lengths?; reverse)
+ *                                            (outputs, h). PyTorch's cell, gates r, z, n */
+#ifndef CGRAPH_OPS_H
+#define CGRAPH_OPS_H
+
+#include <cgraph/emit.h>
+
+CGR_BEGIN_DECLS
+
+/* Those that act on each element alone. */
+typedef enum cgr_activation {
+    CGR_LINEAR,
+    CGR_RELU,
+    CGR_LEAKY_RELU, /* alpha is the slope below zero */
+    CGR_ELU,        /* alpha·(eˣ − 1) below zero */
+    CGR_SELU,
+    CGR_SIGMOID,
+    CGR_TANH,
+    CGR_SWISH,
+    CGR_SOFTPLUS,
+    CGR_SOFTSIGN,
+    CGR_GELU
+} cgr_activation;
+
+typedef enum cgr_reduction {
+    CGR_SUM,
+    CGR_MEAN,
+    CGR_MAX,
+    CGR_MIN,
+    CGR_LOG_SUM_EXP
+} cgr_reduction;
+
+/* The tensor in this dtype, with a step only if it needs one. */
+static inline const cgr_tensor *cgr_cast(cgr_call *call, const cgr_tensor *tensor, cgr_dtype dtype)
+{
+    const cgr_shape *shape = cgr_tensor_shape(tensor);
+    if (shape && shape->dtype == dtype)
+        return tensor;
+    return cgr_emit(call, "cast", CGR_INPUTS(tensor), CGR_ATTRIBUTES(dtype));
+}
+
+/* An op of one input and no attributes, or of two, on any numbers. */
+static inline const cgr_tensor *cgr_unary(cgr_call *call, const char *op, const cgr_tensor *x)
+{
+    return cgr_emit(call, op, CGR_INPUTS(cgr_cast(call, x, CGR_FLOAT32)), CGR_NO_ATTRIBUTES);
+}
+
+static inline const cgr_tensor *cgr_binary(cgr_call *call, const char *op, const cgr_tensor *a,
+                                           const cgr_tensor *b)
+{
+    return cgr_emit(call, op,
+                    CGR_INPUTS(cgr_cast(call, a, CGR_FLOAT32), cgr_cast(call, b, CGR_FLOAT32)),
+                    CGR_NO_ATTRIBUTES);
+}
+
+CGR_END_DECLS
+
+#endif

@@ -1,0 +1,28 @@
+/* A space declares the structure, dtypes and shapes of an input. docs/specs.md gives its JSON. */
+#ifndef CGRAPH_SPACE_H
+#define CGRAPH_SPACE_H
+
+#include <cgraph/tensor.h>
+
+CGR_BEGIN_DECLS
+
+/* Immutable; lives in an arena. */
+typedef struct cgr_space cgr_space;
+
+CGR_API const cgr_space *cgr_space_parse(cgr_arena *arena, const cgr_nest *json, cgr_error *error);
+
+/* Makes parsed JSON, or a nest of tensors, a value of the space, with its outer axes marked and
+ * its bounds attached. A tensor may be a shape alone. With a NULL space numbers are float32 and a
+ * first axis is the batch. Outer sizes must agree between leaves. Errors name the path. */
+CGR_API const cgr_nest *cgr_space_read(cgr_arena *arena, const cgr_space *space,
+                                       const cgr_nest *value, cgr_error *error);
+
+/* Shapes alone, for one value of the space. Where data would decide the outer axes there is a
+ * batch axis, and a time axis if `time` is not 0. A fixed time axis is at least 1. A size that the
+ * space leaves open is `batch`. */
+CGR_API const cgr_nest *cgr_space_shapes(cgr_arena *arena, const cgr_space *space, size_t batch,
+                                         size_t time, cgr_error *error);
+
+CGR_END_DECLS
+
+#endif

@@ -1,0 +1,6 @@
+EXTRA_DIST += tests/install/host.cc tests/install/installed.sh
+
+installcheck-local:
+	SOURCE_DIR='$(abs_top_srcdir)' CC='$(CC)' CFLAGS='$(CFLAGS)' PKG_CONFIG='$(PKG_CONFIG)' \
+	    $(SHELL) $(srcdir)/tests/install/installed.sh \
+	    '$(DESTDIR)$(bindir)' '$(DESTDIR)$(pkgconfigdir)'
