@@ -45,6 +45,7 @@ include tests/trainer/Makefile.am
 include tests/train/Makefile.am
 include tests/onnx/Makefile.am
 include tests/embed/Makefile.am
+include tests/fuzz/Makefile.am
 include tests/example/Makefile.am
 include tests/tools/Makefile.am
 include tests/docs/Makefile.am
