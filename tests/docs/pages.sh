@@ -9,7 +9,7 @@ the_man_page_has_the_options_of() {
     has offered --plugin
     sed -n '/^\.TP/{n;s/\\-/-/g;s/^\.BI* \(--[a-z-]*\).*/\1/p;}' "$SOURCE_DIR/docs/man/$1.1" |
         sort >described
-    diff offered described
+    diff offered described || fail "docs/man/$1.1 and --help list different options"
 }
 
 the_man_page_is_installed_and_clean() {
