@@ -4,6 +4,7 @@ dist_doc_DATA = \
 	docs/components.md \
 	docs/data.md \
 	docs/files.md \
+	docs/installing.md \
 	docs/onnx.md \
 	docs/plugins.md \
 	docs/specs.md \

@@ -24,7 +24,7 @@ AM_LDFLAGS = -export-dynamic
 check_DATA += tests/modules.stamp
 CLEANFILES += tests/modules.stamp
 tests/modules.stamp: $(check_LTLIBRARIES)
-	$(AM_V_GEN)for module in $$(grep -l shouldnotlink=yes $(check_LTLIBRARIES)); do \
+	$(AM_V_GEN)for module in $$(grep -l shouldnotlink=yes $(check_LTLIBRARIES) </dev/null); do \
 	    name=$${module%/*}/.libs/$$(basename $$module .la); \
 	    $(CC) $(CFLAGS) -shared -o $$name.so -Wl,--whole-archive,$$name.a,--no-whole-archive || exit; \
 	done && touch $@
