@@ -38,7 +38,7 @@ links_lead_somewhere() {
 
 the_component_reference_is_fresh() {
     for plugin in data onnx; do
-        cgraph-inspect | grep -q "^$plugin:" || skip "the $plugin plugin is left out"
+        cgraph-inspect | grep "^$plugin:" >/dev/null || skip "the $plugin plugin is left out"
     done
     run 0 cgraph-inspect --markdown
     diff "$SOURCE_DIR/docs/components.md" stdout || fail 'run "make update-docs"'

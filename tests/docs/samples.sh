@@ -28,7 +28,7 @@ setup_directive() {
 
 needs_directive() {
     for name in $1; do
-        cgraph-inspect | grep -q "^$name:" || needs "$name"
+        cgraph-inspect | grep "^$name:" >/dev/null || needs "$name"
     done
 }
 
