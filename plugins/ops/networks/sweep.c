@@ -66,7 +66,7 @@ static cgr_status plan_axis(sweep_axis *axis, const window_axis *frame, cgr_setu
 
 static int64_t common_divisor(int64_t a, int64_t b)
 {
-    return b == 0 ? a : common_divisor(b, a % b);
+    return a % b == 0 ? b : common_divisor(b, a % b);
 }
 
 /* Pixels a stride apart meet the same taps, one in every `period`. Those are taken from last to
