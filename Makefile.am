@@ -25,6 +25,7 @@ include plugins/containers/Makefile.am
 include plugins/train/Makefile.am
 include plugins/data/Makefile.am
 include plugins/onnx/Makefile.am
+include plugins/openmp/Makefile.am
 include plugins/example/Makefile.am
 include tools/Makefile.am
 include tools/data/Makefile.am

@@ -45,9 +45,14 @@ OPTIONAL_PART([onnx], [WITH_ONNX], [the ONNX importer (protobuf-c)],
 OPTIONAL_PART([mpi], [WITH_MPI], [training on several machines (Open MPI)],
   [PKG_CHECK_MODULES([MPI], [ompi-c], [], [found=no])])
 
+AC_OPENMP
+AS_IF([test -n "$OPENMP_CFLAGS"], [with_openmp=yes], [with_openmp=no])
+AM_CONDITIONAL([WITH_OPENMP], [test "$with_openmp" = yes])
+
 PLUGIN_LIBS=
 AS_IF([test "$with_data" = yes], [PLUGIN_LIBS=$DATA_LIBS])
 AS_IF([test "$with_data$with_onnx" != nono], [PLUGIN_LIBS="$PLUGIN_LIBS $PROTOBUF_C_LIBS"])
+PLUGIN_LIBS="$PLUGIN_LIBS $OPENMP_CFLAGS"
 AC_SUBST([PLUGIN_LIBS])
 
 AC_ARG_ENABLE([werror],
@@ -63,6 +68,6 @@ AC_SUBST([plugindir], ['${libdir}/cgraph'])
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
 
-AC_MSG_NOTICE([optional parts: data $with_data, onnx $with_onnx, mpi $with_mpi])
+AC_MSG_NOTICE([optional parts: data $with_data, onnx $with_onnx, openmp $with_openmp, mpi $with_mpi])
 AS_IF([test "$have_check" = no],
   [AC_MSG_WARN([Check was not found, so "make check" will not build])])

@@ -51,9 +51,10 @@ typedef struct cgri_step {
     bool live;
 
     /* What `prepare` chose. */
-    cgr_run *run;
+    cgr_run *run, *join;
     const void *plan;
-    size_t scratch_size;
+    size_t scratch_size; /* of each part, a multiple of CGR_ALIGNMENT */
+    size_t parts;
 } cgri_step;
 
 typedef struct cgri_steps {
@@ -136,6 +137,11 @@ static inline cgri_frame *cgri_frame_of(cgr_call *call)
     return (cgri_frame *)call;
 }
 
+static inline size_t cgri_aligned(size_t bytes)
+{
+    return (bytes + CGR_ALIGNMENT - 1) / CGR_ALIGNMENT * CGR_ALIGNMENT;
+}
+
 /* dispatch.c: calls a method from outside any other. */
 const cgr_nest *cgri_dispatch(cgri_builder *builder, const cgr_component *component,
                               const char *method, const cgr_nest *value);
@@ -197,7 +203,8 @@ cgri_step *cgri_step_between(cgri_builder *builder, const cgr_op *op, cgri_value
 /* Both copy bytes. The first becomes a view unless passes are off. */
 extern const cgr_op cgri_reshape_op, cgri_copy_op;
 
-/* prepare.c: has the op choose its code. Steps that must run before it are added to `before`. */
+/* prepare.c: has the op choose its code. Steps that must run before it are added to `before`, which
+ * is NULL for one that runs now. */
 cgr_status cgri_prepare(cgri_builder *builder, cgri_step *step, cgri_steps *before);
 
 /* Runs a step on constants now. */

@@ -140,6 +140,7 @@ const cgr_nest *cgri_emit(cgri_frame *frame, const cgr_op *op, cgr_inputs inputs
     if (!step)
         return NULL;
     step->op = op;
+    step->parts = 1;
     step->component = frame->component;
     if (bind_inputs(builder, step, inputs) || infer(builder, step, attributes))
         return NULL;

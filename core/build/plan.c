@@ -19,14 +19,9 @@ typedef struct planner {
     cgri_block *pool[CLASSES]; /* the latest first, as it is likely in cache */
 } planner;
 
-static size_t rounded(size_t bytes)
-{
-    return (bytes + CGR_ALIGNMENT - 1) / CGR_ALIGNMENT * CGR_ALIGNMENT;
-}
-
 static size_t class_of(size_t bytes)
 {
-    return CLASSES - 1 - (size_t)__builtin_clzll(rounded(bytes) | 1);
+    return CLASSES - 1 - (size_t)__builtin_clzll(cgri_aligned(bytes) | 1);
 }
 
 static cgr_status give_new_block(planner *plan, cgri_value *value)
@@ -145,10 +140,10 @@ cgr_status cgri_plan_memory(cgri_builder *builder, const cgr_nest *inputs, const
 
     *bytes = 0;
     for (cgri_block *block = plan.blocks; block; block = block->next) {
-        if (cgri_charge(builder, rounded(block->bytes)))
+        if (cgri_charge(builder, cgri_aligned(block->bytes)))
             return CGR_ERROR_LIMIT;
         block->offset = *bytes;
-        *bytes += rounded(block->bytes);
+        *bytes += cgri_aligned(block->bytes);
     }
     return CGR_OK;
 }

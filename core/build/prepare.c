@@ -2,6 +2,9 @@
 #include "base/sized.h"
 #include "build/builder.h"
 
+/* A few microseconds: several times what it takes to wake a thread that is waiting. */
+#define LEAST_WORK 2e5
+
 typedef struct preparation {
     cgr_setup lent;
     cgri_builder *builder;
@@ -109,7 +112,8 @@ cgr_status cgri_prepare(cgri_builder *builder, cgri_step *step, cgri_steps *befo
                                   .arena = builder->arena,
                                   .error = builder->error,
                                   .reference = builder->trace.reference,
-                                  .threads = builder->trace.threads,
+                                  .threads = before ? builder->trace.threads : 1,
+                                  .least_work = LEAST_WORK,
                                   .run = step->op->run},
                          .builder = builder,
                          .step = step,
@@ -118,7 +122,14 @@ cgr_status cgri_prepare(cgri_builder *builder, cgri_step *step, cgri_steps *befo
         return builder->error->status;
     step->run = state.lent.run;
     step->plan = state.lent.plan;
-    step->scratch_size = state.lent.scratch_size;
+    step->join = state.lent.join;
+    step->parts = state.lent.parts ? state.lent.parts : 1;
+    if (step->parts > state.lent.threads)
+        return CGR_FAIL(builder->error, CGR_ERROR_PLUGIN, "op %s chose more parts than threads",
+                        step->op->name);
+    if (cgri_model_check_room(builder->model, state.lent.scratch_size, builder->error))
+        return CGR_ERROR_LIMIT;
+    step->scratch_size = cgri_aligned(state.lent.scratch_size);
     if (!step->run)
         return CGR_FAIL(builder->error, CGR_ERROR_PLUGIN, "op %s chose no code to run",
                         step->op->name);
@@ -141,5 +152,6 @@ cgr_status cgri_fold(cgri_builder *builder, cgri_step *step)
     for (size_t i = 0; i < node->output_count; i++)
         outputs[i] = step->outputs[i]->address;
     return step->run(&(cgr_step){inputs, outputs, cgr_shape_count(&node->outputs[0]), step->plan,
-                                 node->attributes, scratch, node, builder->error});
+                                 node->attributes, scratch, node, builder->error, 0, 1,
+                                 step->scratch_size});
 }

@@ -5,6 +5,10 @@
 
 #include <cgraph/structure.h>
 
+enum {
+    MOST_THREADS = 256
+};
+
 static const cgr_nest *outline_leaf(void *user, const cgr_path *path, const cgr_nest *const *items,
                                     cgr_error *error)
 {
@@ -85,9 +89,13 @@ static cgr_status keep_updates(cgri_builder *builder)
 
 static cgr_status plan_session(cgri_builder *builder, cgr_program *program)
 {
-    for (size_t i = 0; i < builder->steps.count; i++)
-        if (program->scratch_bytes < builder->steps.items[i]->scratch_size)
-            program->scratch_bytes = builder->steps.items[i]->scratch_size;
+    for (size_t i = 0; i < builder->steps.count; i++) {
+        const cgri_step *step = builder->steps.items[i];
+        size_t bytes = 0;
+        if (__builtin_mul_overflow(step->scratch_size, step->parts, &bytes))
+            bytes = SIZE_MAX / 2;
+        program->scratch_bytes = bytes > program->scratch_bytes ? bytes : program->scratch_bytes;
+    }
     if (cgri_plan_memory(builder, program->inputs, program->state, &program->block_bytes) ||
         cgri_charge(builder, program->scratch_bytes))
         return cgr_error_prefix(builder->error, "%.500s: ", builder->model->name);
@@ -129,7 +137,11 @@ cgr_program *cgri_program_build(cgr_model *model, const cgr_trace *trace, cgri_t
 {
     cgri_builder builder = {.model = model, .error = error};
     CGRI_READ_SIZED(&builder.trace, trace);
-    builder.trace.threads += !builder.trace.threads;
+    if (builder.trace.threads > MOST_THREADS)
+        return CGR_FAIL_NULL(error, CGR_ERROR_LIMIT, "%zu threads are past the limit of %d",
+                             builder.trace.threads, MOST_THREADS);
+    if (!builder.trace.threads || !cgri_registry_spread(model->registry))
+        builder.trace.threads = 1;
     builder.trace.batch += !builder.trace.batch;
     if (cgr_model_has_method(model, builder.trace.method, error))
         return NULL;

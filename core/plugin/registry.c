@@ -185,6 +185,14 @@ const cgr_source_type *cgr_registry_source(const cgr_registry *registry, const c
     return type ? type : unknown(registry, "source type", name, registry->source_spellings, error);
 }
 
+cgr_spread *cgri_registry_spread(const cgr_registry *registry)
+{
+    const cgr_plugin *plugin = cgr_registry_plugin(registry, 0);
+    for (size_t i = 1; plugin && !plugin->spread; i++)
+        plugin = cgr_registry_plugin(registry, i);
+    return plugin ? plugin->spread : NULL;
+}
+
 const cgr_type *cgri_registry_implicit_type(const cgr_registry *registry)
 {
     const cgr_type *type = value_at(registry->spellings, 0);

@@ -11,6 +11,7 @@ const cgr_method *cgri_method_copy(cgr_arena *arena, const cgr_method *method, c
 
 /* These give NULL if there is none. */
 const cgr_plugin *cgri_registry_find_plugin(const cgr_registry *registry, const char *name);
+cgr_spread *cgri_registry_spread(const cgr_registry *registry);
 const cgr_type *cgri_registry_implicit_type(const cgr_registry *registry);
 const cgr_type *cgri_registry_file_type(const cgr_registry *registry, const char *path);
 

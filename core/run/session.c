@@ -26,10 +26,13 @@ static cgr_status bind_step(cgr_session *session, const cgri_step *step, cgri_bo
                                    .attributes = node->attributes,
                                    .scratch = session->memory + session->program->block_bytes,
                                    .node = node,
-                                   .error = &session->error},
+                                   .error = &session->error,
+                                   .parts = step->parts,
+                                   .scratch_size = step->scratch_size},
                           .run = step->run,
-                          .session = session};
-    return CGR_OK;
+                          .session = session,
+                          .origin = step};
+    return step->parts > 1 ? cgri_bind_parts(session, bound, error) : CGR_OK;
 }
 
 static const cgr_nest *bind_leaf(void *user, const cgr_path *path, const cgr_nest *const *items,
@@ -95,10 +98,8 @@ void cgr_session_release(cgr_session *session)
 static __attribute__((cold, noinline)) cgr_status
 report(const cgr_session *session, const cgri_bound *failed, cgr_status status, cgr_error *error)
 {
-    const cgr_program *program = session->program;
     cgr_error_set(error, status, "%s", session->error.message);
-    cgri_component_blame(program->model, program->steps.items[failed - session->steps]->component,
-                         error);
+    cgri_component_blame(session->program->model, failed->origin->component, error);
     return status;
 }
 
@@ -124,8 +125,8 @@ uint64_t cgr_step_key(const cgr_step *step)
 {
     const cgri_bound *bound = (const cgri_bound *)step;
     const cgr_session *session = bound->session;
-    uint64_t stream = session->program->steps.items[bound - session->steps]->stream;
-    uint64_t key = cgr_random_bits(cgr_random_bits(stream, session->seed), session->runs);
+    uint64_t key =
+        cgr_random_bits(cgr_random_bits(bound->origin->stream, session->seed), session->runs);
     size_t skipped = session->first_row ? step->count / session->rows * session->first_row : 0;
     return key + skipped * CGR_RANDOM_STRIDE;
 }

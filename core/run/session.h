@@ -11,6 +11,7 @@ typedef struct cgri_bound {
     cgr_step step; /* first, so that a lent step leads back here */
     cgr_run *run;
     const struct cgr_session *session;
+    const cgri_step *origin;
 } cgri_bound;
 
 struct cgr_session {
@@ -31,6 +32,9 @@ static inline void *cgri_address(const cgr_session *session, const cgri_value *v
     const cgri_value *storage = value->storage;
     return storage->block ? session->memory + storage->block->offset : storage->address;
 }
+
+/* parts.c: has a bound step run as its origin's parts, on threads. */
+cgr_status cgri_bind_parts(cgr_session *session, cgri_bound *bound, cgr_error *error);
 
 /* Copies the data of one nest into another of the same shapes, all or nothing. */
 cgr_status cgri_copy_into(const cgr_nest *target, const cgr_nest *source, cgr_error *error);

@@ -20,15 +20,19 @@ static size_t count_of(const cgr_node *node, size_t input)
 /* Zero times anything finite is zero, and NaN spreads through a sum. */
 static bool all_finite(const float *values, size_t count)
 {
-    cgri_floats zeros = {0};
-    float zero = 0;
+    cgri_floats zeros[4] = {0}; /* several, so that no addition waits for the one before */
     size_t i = 0;
-    for (; i + CGRI_FLOATS <= count; i += CGRI_FLOATS)
-        zeros += *(const cgri_floats *)(values + i) * 0.0F;
+    for (; i + 4 * CGRI_FLOATS <= count; i += 4 * CGRI_FLOATS) {
+        const cgri_floats *next = (const cgri_floats *)(values + i);
+        zeros[0] += next[0] * 0.0F;
+        zeros[1] += next[1] * 0.0F;
+        zeros[2] += next[2] * 0.0F;
+        zeros[3] += next[3] * 0.0F;
+    }
+    cgri_floats lanes = zeros[0] + zeros[1] + zeros[2] + zeros[3];
+    float zero = lanes[0] + lanes[1] + lanes[2] + lanes[3];
     for (; i < count; i++)
         zero += values[i] * 0.0F;
-    for (size_t lane = 0; lane < CGRI_FLOATS; lane++)
-        zero += zeros[lane];
     return !isnan(zero);
 }
 
@@ -51,6 +55,15 @@ static cgr_status sum_over_ranks(const review *self, const cgr_step *step)
     return status;
 }
 
+static cgr_status approve(const cgr_step *step)
+{
+    const review *self = step->node->data;
+    for (size_t i = 0; i < self->updates.count; i++)
+        *self->updates.items[i].count += *self->updates.items[i].count < INT64_MAX;
+    memcpy(step->outputs[0], step->inputs[0], sizeof(float));
+    return CGR_OK;
+}
+
 static cgr_status run(const cgr_step *step)
 {
     const review *self = step->node->data;
@@ -61,14 +74,13 @@ static cgr_status run(const cgr_step *step)
     if (!isfinite(loss))
         return CGR_FAIL(step->error, CGR_ERROR_RUN, "the loss is not finite, but %s",
                         isnan(loss) ? "NaN" : "infinite");
-    for (size_t i = 0; i < self->updates.count; i++)
-        if (!all_finite(step->inputs[1 + i], count_of(step->node, 1 + i)))
+    for (size_t i = 0; i < self->updates.count; i++) {
+        cgr_range own = cgr_step_share(step, count_of(step->node, 1 + i), CGRI_FLOATS);
+        if (!all_finite((const float *)step->inputs[1 + i] + own.first, own.end - own.first))
             return CGR_FAIL(step->error, CGR_ERROR_RUN, "the gradient of %.200s is not finite",
                             self->updates.items[i].weights->parameter->path);
-    for (size_t i = 0; i < self->updates.count; i++)
-        *self->updates.items[i].count += *self->updates.items[i].count < INT64_MAX;
-    *(float *)step->outputs[0] = loss;
-    return CGR_OK;
+    }
+    return step->parts > 1 ? CGR_OK : approve(step);
 }
 
 static cgr_status infer(const cgr_node *node, cgr_error *error)
@@ -81,8 +93,14 @@ static cgr_status infer(const cgr_node *node, cgr_error *error)
 static cgr_status prepare(cgr_setup *setup)
 {
     const review *self = setup->node->data;
-    for (size_t k = 0; self->training->ranks > 1 && k < setup->node->input_count; k++)
-        setup->scratch_size += cgr_shape_bytes(setup->node->inputs[k]);
+    size_t bytes = 0;
+    for (size_t k = 0; k < setup->node->input_count; k++)
+        bytes += cgr_shape_bytes(setup->node->inputs[k]);
+    setup->join = approve;
+    if (self->training->ranks > 1)
+        setup->scratch_size = bytes;
+    else
+        cgr_setup_divide(setup, bytes, 2 * (double)bytes);
     return CGR_OK;
 }
 

@@ -40,8 +40,8 @@ typedef struct cgri_batch {
     float share; /* of the loss; 0 for a process that only repeats another's row */
 } cgri_batch;
 
-/* Sixteen floats, which the compiler spreads over the registers that there are. */
-typedef float cgri_floats __attribute__((vector_size(64), may_alias));
+/* A vector that every processor has. */
+typedef float cgri_floats __attribute__((vector_size(16), may_alias));
 enum {
     CGRI_FLOATS = sizeof(cgri_floats) / sizeof(float)
 };

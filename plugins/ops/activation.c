@@ -67,14 +67,17 @@ static cgr_status prepare_gradient(cgr_setup *setup)
     const cgr_node *node = setup->node;
     slope_plan plan = {choose_kernels(setup->reference)->slope[(size_t)node->attributes[0]],
                        needs_input(node) ? X : Y, (float)node->attributes[1]};
+    divide_elements(setup);
     return keep_plan(setup, &plan, sizeof plan);
 }
 
 static cgr_status run_gradient(const cgr_step *step)
 {
     const slope_plan *plan = step->plan;
-    plan->kernel(step->outputs[0], step->inputs[DY], step->inputs[Y], step->inputs[plan->x],
-                 step->count, plan->alpha);
+    const float *dy = step->inputs[DY], *y = step->inputs[Y], *x = step->inputs[plan->x];
+    cgr_range own = cgr_step_share(step, step->count, ELEMENT_GRAIN);
+    plan->kernel((float *)step->outputs[0] + own.first, dy + own.first, y + own.first,
+                 x + own.first, own.end - own.first, plan->alpha);
     return CGR_OK;
 }
 

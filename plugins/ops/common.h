@@ -62,6 +62,19 @@ cgr_status check_activation(const double *attributes, cgr_error *error);
 /* A tensor with only outer axes has no last axis to work on. */
 cgr_status check_last_axis(const cgr_shape *shape, cgr_error *error);
 
+/* For cgr_setup_divide: the work of reading and writing one element, and a grain of elements that
+ * keeps parts out of each other's cache lines. */
+enum {
+    ELEMENT_WORK = 8,
+    ELEMENT_GRAIN = CGR_ALIGNMENT
+};
+
+static inline void divide_elements(cgr_setup *setup)
+{
+    size_t count = cgr_shape_count(setup->node->outputs);
+    cgr_setup_divide(setup, count, (double)count * ELEMENT_WORK);
+}
+
 /* Gives the step a copy of this plan. */
 cgr_status keep_plan(cgr_setup *setup, const void *plan, size_t size);
 

@@ -107,8 +107,8 @@ INLINE float clipping_scale(update task)
 {
     double sum = 0;
 #pragma omp simd reduction(+ : sum)
-    for (size_t i = 0; i < task.count; i++)
-        sum += (double)task.gradient[i] * task.gradient[i];
+    for (size_t i = 0; i < task.whole_count; i++)
+        sum += (double)task.whole_gradient[i] * task.whole_gradient[i];
     double norm = sqrt(sum);
     return norm <= task.limit ? 1 : (float)(task.limit / norm);
 }

@@ -27,8 +27,9 @@ typedef struct update {
     double step;  /* from 1 */
     double limit; /* on the gradient's norm; 0 for none */
 
-    size_t count;
-    const float *gradient;
+    /* The norm is that of the whole gradient, of which one thread may apply only a part. */
+    size_t whole_count, count;
+    const float *whole_gradient, *gradient;
 
     /* The weights, then the state. Each may be updated where it is. */
     const float *before[1 + MOST_STATES];

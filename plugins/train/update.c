@@ -20,6 +20,10 @@ enum {
     SETTINGS
 };
 
+enum {
+    ELEMENT_WORK = 8 /* for each array that is rewritten */
+};
+
 static cgr_status check_input(const cgr_shape *shape, const cgr_shape *wanted, cgr_error *error)
 {
     if (cgr_shape_equal(shape, wanted))
@@ -44,6 +48,8 @@ static cgr_status infer(const cgr_node *node, cgr_error *error)
 static cgr_status prepare(cgr_setup *setup)
 {
     setup->plan = choose_updater(setup->reference);
+    size_t count = cgr_shape_count(setup->node->outputs);
+    cgr_setup_divide(setup, count, (double)(count * setup->node->output_count) * ELEMENT_WORK);
     return CGR_OK;
 }
 
@@ -52,16 +58,19 @@ static cgr_status run(const cgr_step *step)
     const double *numbers = step->attributes;
     const void *const *rest = step->inputs + step->node->output_count;
     schedule rates = {numbers[FROM], numbers[TO], numbers[POWER], numbers[DECAY_RATE]};
+    cgr_range own = cgr_step_share(step, step->count, CGR_ALIGNMENT);
     update task = {.rule = *(const rule *)step->node->data,
                    .settings = numbers + SETTINGS,
                    .rate = schedule_rate(&rates, *(const float *)rest[PROGRESS]),
                    .step = (double)*(const int64_t *)rest[STEP],
                    .limit = numbers[LIMIT],
-                   .count = step->count,
-                   .gradient = rest[GRADIENT]};
+                   .whole_count = step->count,
+                   .whole_gradient = rest[GRADIENT],
+                   .count = own.end - own.first,
+                   .gradient = (const float *)rest[GRADIENT] + own.first};
     for (size_t i = 0; i < step->node->output_count; i++) {
-        task.before[i] = step->inputs[i];
-        task.after[i] = step->outputs[i];
+        task.before[i] = (const float *)step->inputs[i] + own.first;
+        task.after[i] = (float *)step->outputs[i] + own.first;
     }
     ((const updater *)step->plan)->apply(&task);
     return CGR_OK;

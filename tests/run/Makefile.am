@@ -1,6 +1,7 @@
 check_PROGRAMS += tests/check-run
 TESTS += tests/check-run
 tests_check_run_SOURCES = \
+	tests/run/parts.c \
 	tests/run/session.c
 tests_check_run_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_check_run_CFLAGS = $(TEST_CFLAGS)

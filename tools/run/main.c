@@ -48,7 +48,8 @@ static cgr_status run(const void *user, const command_context *context)
                    .model = model,
                    .space = cgr_model_space(model, settings->model.method),
                    .trace = CGR_SIZED(cgr_trace, .method = settings->model.method,
-                                      .batch = settings->batch, .reference = settings->reference)};
+                                      .batch = settings->batch, .threads = settings->threads,
+                                      .reference = settings->reference)};
     cgr_status status = settings->check        ? build(&job)
                         : settings->bench >= 0 ? run_bench(&job)
                                                : run_inputs(&job);
@@ -57,7 +58,7 @@ static cgr_status run(const void *user, const command_context *context)
 
 int main(int argc, char **argv)
 {
-    run_settings settings = {.tolerance = 1e-5, .bench = -1, .batch = 1};
+    run_settings settings = {.tolerance = 1e-5, .bench = -1, .batch = 1, .threads = 1};
     const command_option options[] = {
         MODEL_OPTIONS(settings.model),
         {"seed", "N", "for initial values and sampling (0)", .integer = &settings.model.seed},
@@ -73,6 +74,7 @@ int main(int argc, char **argv)
         {"bench", "SECONDS", "time one run on random input from the input space",
          .number = &settings.bench},
         {"batch", "N", "batch size for --bench and --check (1)", .size = &settings.batch},
+        {"threads", "N", "the most threads that a run may use (1)", .size = &settings.threads},
         {"reference", NULL, "use scalar kernels and no passes", .flag = &settings.reference},
     };
     const command self = {

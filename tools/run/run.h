@@ -10,7 +10,7 @@ typedef struct run_settings {
     bool keep_going, check, typed, reference;
     double tolerance;
     double bench; /* seconds; negative without --bench */
-    size_t batch;
+    size_t batch, threads;
 } run_settings;
 
 typedef struct run_job {

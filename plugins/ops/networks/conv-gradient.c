@@ -30,6 +30,23 @@ static size_t most_rows(const conv_plan *plan)
     return sweep_taps(&plan->sweep) * plan->depth;
 }
 
+/* The first part adds into the output, and each other into the end of its scratch. */
+static float *sums_of(const cgr_step *step, size_t part)
+{
+    char *end = (char *)step->scratch + (part - step->part + 1) * step->scratch_size;
+    return part ? (float *)(void *)end - step->count : step->outputs[0];
+}
+
+static cgr_status join(const cgr_step *step)
+{
+    const conv_plan *plan = step->plan;
+    float *total = step->outputs[0];
+    for (size_t part = 1; part < step->parts; part++)
+        plan->kernels->combine[ARITHMETIC_ADD](total, total, 1, sums_of(step, part), 1,
+                                               step->count);
+    return CGR_OK;
+}
+
 /* Scratch holds a patch of one group of `filtered`, packed; two offsets for each row of the kernel;
  * and the sweep's own. */
 static cgr_status prepare(cgr_setup *setup)
@@ -49,6 +66,9 @@ static cgr_status prepare(cgr_setup *setup)
         return setup->error->status;
     setup->scratch_size = plan.matrix_size * sizeof(float) + 2 * most_rows(&plan) * sizeof(size_t) +
                           sweep_scratch_size(&plan.sweep);
+    sweep_divide(&plan.sweep, setup, conv_tap_work(&plan));
+    setup->scratch_size += setup->parts > 1 ? cgr_shape_bytes(node->outputs) : 0;
+    setup->join = join;
     return keep_plan(setup, &plan, sizeof plan);
 }
 
@@ -84,7 +104,7 @@ static void add_patch(const cgr_step *step, const product *patch)
     const conv_plan *plan = step->plan;
     const kernel_table *kernels = plan->kernels;
     const float *image = step->inputs[IMAGE], *filtered = step->inputs[FILTERED];
-    float *sums = step->outputs[0];
+    float *sums = sums_of(step, step->part);
     product task = exchanged(step, patch);
     if (plan->depthwise) {
         task.end_column = plan->groups;
@@ -103,9 +123,9 @@ static void add_patch(const cgr_step *step, const product *patch)
 static cgr_status run(const cgr_step *step)
 {
     const conv_plan *plan = step->plan;
-    memset(step->outputs[0], 0, step->count * sizeof(float));
-    sweep_images(&plan->sweep, 0, plan->sweep.images, row_tables(step) + 2 * most_rows(plan),
-                 add_patch, step);
+    memset(sums_of(step, step->part), 0, step->count * sizeof(float));
+    sweep_images(&plan->sweep, cgr_step_share(step, plan->sweep.images, 1),
+                 row_tables(step) + 2 * most_rows(plan), add_patch, step);
     return CGR_OK;
 }
 

@@ -90,6 +90,7 @@ static cgr_status prepare(cgr_setup *setup)
         sweep_plan(&plan.sweep, &frame, conv_use(node) == WINDOW_TRANSPOSED, setup))
         return setup->error->status;
     setup->scratch_size = sweep_scratch_size(&plan.sweep);
+    sweep_divide(&plan.sweep, setup, conv_tap_work(&plan));
     return keep_plan(setup, &plan, sizeof plan);
 }
 
@@ -117,39 +118,40 @@ static void weigh_patch(const cgr_step *step, const product *patch)
                                    step->inputs[LAYER_BIAS], step->outputs[0]);
 }
 
-static void fill_with_bias(const cgr_step *step)
+static void fill_with_bias(const cgr_step *step, cgr_range own)
 {
     size_t filters = cgr_shape_last(step->node->outputs);
     float *y = step->outputs[0];
     if (!step->inputs[LAYER_BIAS]) {
-        memset(y, 0, step->count * sizeof *y);
+        memset(y + own.first, 0, (own.end - own.first) * sizeof *y);
         return;
     }
-    for (size_t i = 0; i < step->count; i += filters)
+    for (size_t i = own.first; i < own.end; i += filters)
         memcpy(y + i, step->inputs[LAYER_BIAS], filters * sizeof *y);
 }
 
-static void activate_all(const cgr_step *step)
+static void activate_all(const cgr_step *step, cgr_range own)
 {
     const conv_plan *plan = step->plan;
     cgr_activation kind = (cgr_activation)step->attributes[0];
+    float *y = (float *)step->outputs[0] + own.first;
     if (kind != CGR_LINEAR)
-        plan->kernels->activate[kind](step->outputs[0], step->outputs[0], step->count,
-                                      (float)step->attributes[1], 0);
+        plan->kernels->activate[kind](y, y, own.end - own.first, (float)step->attributes[1], 0);
 }
 
 static cgr_status run(const cgr_step *step)
 {
     const conv_plan *plan = step->plan;
+    cgr_range own = sweep_share(&plan->sweep, step, step->count);
     if (sweep_has_gaps(&plan->sweep)) {
-        fill_with_bias(step);
+        fill_with_bias(step, own);
         if (!plan->depthwise)
-            activate_all(step);
+            activate_all(step, own);
     }
-    sweep_images(&plan->sweep, 0, plan->sweep.images, step->scratch,
+    sweep_images(&plan->sweep, cgr_step_share(step, plan->sweep.images, 1), step->scratch,
                  plan->depthwise ? weigh_patch : multiply_patch, step);
     if (plan->depthwise)
-        activate_all(step);
+        activate_all(step, own);
     return CGR_OK;
 }
 

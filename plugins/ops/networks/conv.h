@@ -39,4 +39,10 @@ cgr_status conv_window(const cgr_node *node, window *frame, cgr_error *error);
 
 cgr_status conv_gradient(cgr_call *call, const cgr_backward *backward);
 
+/* For sweep_divide. */
+static inline size_t conv_tap_work(const conv_plan *plan)
+{
+    return plan->groups * plan->depth * plan->width + plan->sweep.target_channels;
+}
+
 #endif

@@ -19,6 +19,16 @@ static cgr_status infer(const cgr_node *node, cgr_error *error)
     return check_operand(node->inputs[LAYER_BIAS], "a bias", &CGR_SHAPE(units), error);
 }
 
+static cgr_status run_part(const cgr_step *step)
+{
+    const dense_plan *plan = step->plan;
+    const packed_weights *kernel = step->inputs[LAYER_KERNEL];
+    product share = product_share(step, &plan->tasks[kernel->finite], plan->kernels);
+    plan->kernels->multiply(&share, step->inputs[LAYER_X], kernel->panels, step->inputs[LAYER_BIAS],
+                            step->outputs[0]);
+    return CGR_OK;
+}
+
 static cgr_status prepare(cgr_setup *setup)
 {
     const cgr_node *node = setup->node;
@@ -31,6 +41,9 @@ static cgr_status prepare(cgr_setup *setup)
     plan.tasks[true].b_finite = true;
     if (pack_weights(setup, LAYER_KERNEL))
         return setup->error->status;
+    divide_product(setup, &task, plan.kernels);
+    if (setup->parts > 1)
+        setup->run = run_part;
     return keep_plan(setup, &plan, sizeof plan);
 }
 

@@ -76,7 +76,8 @@ static void run_rows(const cgr_step *step, size_t first, size_t end)
 
 static cgr_status run(const cgr_step *step)
 {
-    run_rows(step, 0, ((const sequence *)step->plan)->rows);
+    cgr_range rows = cgr_step_share(step, ((const sequence *)step->plan)->rows, 1);
+    run_rows(step, rows.first, rows.end);
     return CGR_OK;
 }
 

@@ -78,7 +78,8 @@ static cgr_status run(const cgr_step *step)
 {
     if (sequence_check_lengths(step))
         return step->error->status;
-    run_rows(step, 0, ((const sequence *)step->plan)->rows);
+    cgr_range rows = cgr_step_share(step, ((const sequence *)step->plan)->rows, 1);
+    run_rows(step, rows.first, rows.end);
     return CGR_OK;
 }
 

@@ -74,6 +74,7 @@ static cgr_status prepare(cgr_setup *setup)
     }
     if (pack_series(setup, B, &right))
         return setup->error->status;
+    divide_product(setup, &plan.task, kernels);
     return keep_plan(setup, &plan, sizeof plan);
 }
 
@@ -96,8 +97,9 @@ static cgr_status run(const cgr_step *step)
 {
     const matmul_plan *plan = step->plan;
     size_t size = plan->task.end_row * plan->task.c_stride;
+    product share = product_share(step, &plan->task, plan->kernels);
     for (size_t i = 0; i < plan->count; i++)
-        plan->kernels->multiply(&plan->task, operand(step, A, i), operand(step, B, i), NULL,
+        plan->kernels->multiply(&share, operand(step, A, i), operand(step, B, i), NULL,
                                 (float *)step->outputs[0] + i * size);
     return CGR_OK;
 }

@@ -33,6 +33,10 @@ cgr_status check_operand(const cgr_shape *shape, const char *name, const cgr_sha
 /* The kernels for products or windows with so many columns. Packing chooses alike. */
 const kernel_table *kernels_for_width(bool reference, size_t columns);
 
+/* Lets a product be divided among threads, and gives one part's share of it. */
+void divide_product(cgr_setup *setup, const product *task, const kernel_table *kernels);
+product product_share(const cgr_step *step, const product *task, const kernel_table *kernels);
+
 /* A packed matrix that tells whether products may leave out the zeros of A. */
 typedef struct packed_weights {
     bool finite;

@@ -32,6 +32,42 @@ const kernel_table *kernels_for_width(bool reference, size_t columns)
     return narrower && 2 * columns <= narrower->panel ? narrower : choose_kernels(reference);
 }
 
+enum {
+    SHARED_ROWS = 8,           /* a part with fewer would spend its time reading B */
+    CACHED_FLOATS = 128 * 1024 /* a B that each core can keep beside its rows of A */
+};
+
+/* Each part reads all of one matrix and its share of the other, so the larger is the one to cut. */
+static bool shares_rows(const product *task, const kernel_table *kernels, size_t parts)
+{
+    return task->end_row >= task->end_column || task->end_column < parts * kernels->panel ||
+           (task->end_row >= parts * SHARED_ROWS &&
+            task->length * task->end_column <= CACHED_FLOATS);
+}
+
+void divide_product(cgr_setup *setup, const product *task, const kernel_table *kernels)
+{
+    size_t most = shares_rows(task, kernels, setup->threads) ? task->end_row / SHARED_ROWS
+                                                             : task->end_column / kernels->panel;
+    size_t cost = task->length + (task->activation > CGR_LEAKY_RELU ? 4U : 1U) * ELEMENT_WORK;
+    cgr_setup_divide(setup, most, (double)task->end_row * (double)task->end_column * (double)cost);
+}
+
+product product_share(const cgr_step *step, const product *task, const kernel_table *kernels)
+{
+    product share = *task;
+    if (shares_rows(task, kernels, step->parts)) {
+        cgr_range rows = cgr_step_share(step, task->end_row, SHARED_ROWS);
+        share.first_row = rows.first;
+        share.end_row = rows.end;
+    } else {
+        cgr_range columns = cgr_step_share(step, task->end_column, kernels->panel);
+        share.first_column = columns.first;
+        share.end_column = columns.end;
+    }
+    return share;
+}
+
 static void fill_weights(const cgr_packing *packing, const void *input, void *packed)
 {
     const size_t *arguments = packing->arguments;

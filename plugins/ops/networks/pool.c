@@ -59,6 +59,7 @@ static cgr_status prepare(cgr_setup *setup)
         sweep_plan(&plan.sweep, &frame, false, setup))
         return setup->error->status;
     setup->scratch_size = sweep_scratch_size(&plan.sweep);
+    sweep_divide(&plan.sweep, setup, channels * ELEMENT_WORK);
     return keep_plan(setup, &plan, sizeof plan);
 }
 
@@ -72,10 +73,11 @@ static cgr_status add_up_all(const cgr_step *step, patch_visitor *visit)
 {
     const sweep *plan = &((const pool_plan *)step->plan)->sweep;
     size_t size = step->count / plan->images, batch = CLEARED_FLOATS / size + 1;
-    for (size_t first = 0; first < plan->images; first += batch) {
-        size_t end = smaller(first + batch, plan->images);
+    cgr_range own = cgr_step_share(step, plan->images, 1);
+    for (size_t first = own.first; first < own.end; first += batch) {
+        size_t end = smaller(first + batch, own.end);
         memset((float *)step->outputs[0] + first * size, 0, (end - first) * size * sizeof(float));
-        sweep_images(plan, first, end, step->scratch, visit, step);
+        sweep_images(plan, (cgr_range){first, end}, step->scratch, visit, step);
     }
     return CGR_OK;
 }
@@ -83,7 +85,8 @@ static cgr_status add_up_all(const cgr_step *step, patch_visitor *visit)
 static cgr_status visit_all(const cgr_step *step, patch_visitor *visit)
 {
     const pool_plan *plan = step->plan;
-    sweep_images(&plan->sweep, 0, plan->sweep.images, step->scratch, visit, step);
+    sweep_images(&plan->sweep, cgr_step_share(step, plan->sweep.images, 1), step->scratch, visit,
+                 step);
     return CGR_OK;
 }
 
@@ -91,8 +94,9 @@ static void fill_gaps(const cgr_step *step, float value)
 {
     const pool_plan *plan = step->plan;
     float *y = step->outputs[0];
+    cgr_range own = sweep_share(&plan->sweep, step, step->count);
     if (sweep_has_gaps(&plan->sweep))
-        for (size_t i = 0; i < step->count; i++)
+        for (size_t i = own.first; i < own.end; i++)
             y[i] = value;
 }
 

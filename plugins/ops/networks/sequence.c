@@ -42,6 +42,9 @@ cgr_status sequence_prepare(cgr_setup *setup, size_t units, size_t columns, size
                      units,
                      lengths,
                      reverse != 0};
+    cgr_setup_divide(setup, plan.rows,
+                     (double)cgr_shape_count(setup->node->inputs[0]) * (double)columns +
+                         (double)plan.rows * (double)plan.steps * (double)units * (double)columns);
     return keep_plan(setup, &plan, sizeof plan);
 }
 

@@ -182,7 +182,18 @@ static void sweep_crossing(sweeper *work, size_t first, size_t end)
     flush(work);
 }
 
-void sweep_images(const sweep *plan, size_t first, size_t end, void *scratch, patch_visitor *visit,
+void sweep_divide(const sweep *plan, cgr_setup *setup, size_t work)
+{
+    double targets = (double)plan->images * (double)plan->y.reached * (double)plan->x.reached;
+    cgr_setup_divide(setup, plan->images, targets * (double)sweep_taps(plan) * (double)work);
+}
+
+cgr_range sweep_share(const sweep *plan, const cgr_step *step, size_t count)
+{
+    return cgr_step_share(step, count, count / plan->images);
+}
+
+void sweep_images(const sweep *plan, cgr_range images, void *scratch, patch_visitor *visit,
                   const cgr_step *step)
 {
     sweeper work; /* not cleared, for its tables are long */
@@ -194,7 +205,7 @@ void sweep_images(const sweep *plan, size_t first, size_t end, void *scratch, pa
             work.y = &plan->y.stretches[i];
             work.x = &plan->x.stretches[j];
             list_taps(&work, scratch);
-            sweep_crossing(&work, first, end);
+            sweep_crossing(&work, images.first, images.end);
         }
     }
 }

@@ -58,8 +58,14 @@ static inline size_t sweep_scratch_size(const sweep *plan)
  * and C the targets. Its columns are the targets' channels, and its length counts taps. */
 typedef void patch_visitor(const cgr_step *step, const product *patch);
 
+/* Divides the images among threads. `work` is that of one tap of one position. */
+void sweep_divide(const sweep *plan, cgr_setup *setup, size_t work);
+
+/* The elements of this part's images, in a tensor of `count`. */
+cgr_range sweep_share(const sweep *plan, const cgr_step *step, size_t count);
+
 /* Uses the start of `scratch`. */
-void sweep_images(const sweep *plan, size_t first, size_t end, void *scratch, patch_visitor *visit,
+void sweep_images(const sweep *plan, cgr_range images, void *scratch, patch_visitor *visit,
                   const cgr_step *step);
 
 #endif

@@ -19,6 +19,7 @@ typedef struct buffer {
 struct spy {
     trial *test;
     cgr_session *session;
+    size_t threads;
 
     /* What the op's `prepare` saw and chose. There is no `run` if all outputs are empty. */
     cgr_node node;
@@ -68,6 +69,20 @@ static bool may_share(const spy *self, size_t index)
            cgr_shape_count(self->node.inputs[index]) == cgr_shape_count(&test->outputs[index]);
 }
 
+/* One after another, the last first, as no part may count on another's results. */
+static cgr_status run_parts(const spy *self, cgr_step *step)
+{
+    cgr_status status = CGR_OK;
+    step->parts = self->setup.parts;
+    step->scratch_size = self->setup.scratch_size;
+    for (size_t part = step->parts; !status && part-- > 0;) {
+        step->part = part;
+        step->scratch = self->scratch.data + part * step->scratch_size;
+        status = self->setup.run(step);
+    }
+    return !status && step->parts > 1 && self->setup.join ? self->setup.join(step) : status;
+}
+
 static cgr_status run(const cgr_step *step)
 {
     spy *self = spy_of(step->node->data);
@@ -87,10 +102,9 @@ static cgr_status run(const cgr_step *step)
     lent->inputs = self->input_addresses;
     lent->outputs = self->output_addresses;
     lent->plan = self->setup.plan;
-    lent->scratch = self->scratch.data;
     lent->node = &self->node;
     size_t before = allocations_count();
-    cgr_status status = self->setup.run(lent);
+    cgr_status status = run_parts(self, lent);
     self->allocations = allocations_count() - before;
     *lent = original;
     return status;
@@ -105,8 +119,14 @@ static cgr_status prepare(cgr_setup *setup)
     self->node.data = op->data;
     setup->node = &self->node;
     setup->run = op->run;
+    setup->threads = self->threads;
+    setup->least_work = 0;
     cgr_status status = op->prepare ? op->prepare(setup) : CGR_OK;
+    if (setup->parts > 1)
+        setup->scratch_size += -setup->scratch_size % CGR_ALIGNMENT;
+    setup->parts += !setup->parts;
     self->setup = *setup;
+    setup->parts = 1;
     setup->node = node;
     setup->run = setup->run ? run : NULL;
     return status;
@@ -142,7 +162,7 @@ static bool make_buffers(spy *self)
         made = make_buffer(test, &self->outputs[i], cgr_shape_bytes(&test->outputs[i]));
         self->output_addresses[i] = self->outputs[i].data;
     }
-    return made && make_buffer(test, &self->scratch, self->setup.scratch_size);
+    return made && make_buffer(test, &self->scratch, self->setup.parts * self->setup.scratch_size);
 }
 
 spy *spy_new(trial *test, const cgr_trace *trace)
@@ -160,6 +180,7 @@ spy *spy_new(trial *test, const cgr_trace *trace)
     op.infer = op.infer ? infer : NULL;
     op.prepare = prepare;
     self->test = test;
+    self->threads = trace->threads ? trace->threads : 1;
     self->session =
         trial_session(test, CGR_METHOD("apply", .call = emit, .data = handle), &op, trace);
     return self->session && make_buffers(self) ? self : NULL;
@@ -197,7 +218,7 @@ static cgr_status check_buffers(const spy *self, unsigned char fill)
             return cgr_error_append(test->error, "output %zu", i);
     if (check_guards(self, &self->scratch, fill))
         return cgr_error_append(test->error, "its %zu bytes of scratch", self->scratch.bytes);
-    if (self->allocations && self->setup.threads == 1) /* a pool of threads has to be started */
+    if (self->allocations)
         return TRIAL_FAIL(test, "allocates while it runs; ask for scratch in `prepare`");
     return CGR_OK;
 }
