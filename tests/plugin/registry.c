@@ -98,8 +98,9 @@ TEST(a_broken_plugin_is_an_error_if_asked_for_and_else_a_warning)
     const char *junk = scratch_file("junk.so", "no code here");
     ck_assert_int_eq(cgr_registry_load(test_registry(), junk, &error), CGR_ERROR_PLUGIN);
     assert_says("junk.so");
-    ck_assert(
-        cgr_registry_load(test_registry(), BUILD_DIR "/core/.libs/libcgraph-core.so", &error));
+    Dl_info c_library;
+    ck_assert(dladdr(stdin, &c_library));
+    ck_assert(cgr_registry_load(test_registry(), c_library.dli_fname, &error));
     assert_says("not a cgraph plugin");
 
     int warnings = 0;

@@ -3,6 +3,8 @@
 # shellcheck source=tests/tools/lib.sh
 . "$SOURCE_DIR/tests/tools/lib.sh"
 
+! static_build || skip 'these test the shared library'
+
 the_commands_find_the_library_and_its_plugins() {
     use_install 'moved here'
     ldd "$bindir/cgraph-run" >libraries
