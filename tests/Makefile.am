@@ -51,3 +51,4 @@ include tests/tools/Makefile.am
 include tests/docs/Makefile.am
 include tests/compat/Makefile.am
 include tests/install/Makefile.am
+include tests/bench/Makefile.am

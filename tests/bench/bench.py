@@ -1,0 +1,229 @@
+#!/usr/bin/env python3
+"""Time the cgraph commands on PATH beside their peers, and print Markdown tables."""
+
+import argparse
+import json
+import statistics
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import peers
+import workloads
+from measure import Command, figures, in_turns, least, on_cores, run, start_up
+
+# The headings, then the rows.
+Table = Iterator[list[object]]
+
+# Workload, batch, and the least speed-up over ONNX Runtime.
+INFERENCE = [
+    ("mlp-small", 1, 11.0),
+    ("mlp-small", 256, 1.1),
+    ("mlp-wide", 1, 1.8),
+    ("mlp-wide", 256, 1.0),
+    ("many-inputs", 1, 50.0),
+    ("many-inputs", 256, 2.0),
+    ("lstm-step", 1, 2.7),
+    ("atari-cnn", 1, 1.15),
+    ("atari-cnn", 32, 1.05),
+    ("chain-1000", 1, 25.0),
+]
+BATCHES = (1, 2, 3, 5, 8, 16)
+# Batch, activation and widths, and the least speed-up over PyTorch.
+TRAINING = {
+    "train-small": ((64, "tanh", [8, 64, 64, 4]), 10.0),
+    "train-wide": ((128, "relu", [784, 256, 10]), 1.4),
+}
+THREADED = [("mlp-small", 1), ("mlp-wide", 1), ("mlp-wide", 256), ("atari-cnn", 32)]
+
+
+@dataclass
+class Bench:
+    folder: Path
+    rounds: int
+    seconds: float
+    policies: list[Path]
+
+    @cached_property
+    def driver(self) -> Path:
+        return peers.build_onnx_runtime_driver(self.folder)
+
+    def model(self, name: str) -> Path:
+        """The file of a workload, given with its ending."""
+        path = self.folder / name
+        if path.suffix == ".json":
+            workloads.write_json(path, workloads.specs()[path.stem])
+        elif not path.exists():
+            run(peers.script(peers.ONNX_RUNTIME, "onnx_models.py", self.folder))
+        return path
+
+    def ours(self, model: Path, batch: int) -> Command:
+        return ["cgraph-run", "--bench", self.seconds, "--batch", batch, model]
+
+    def theirs(self, model: Path, batch: int) -> Command:
+        return [self.driver, model, batch, self.seconds]
+
+    def compare(self, model: Path, batch: int) -> list[float]:
+        """The least time of a call: ONNX Runtime's, then ours."""
+        sides = in_turns(self.rounds, self.theirs(model, batch), self.ours(model, batch))
+        return [least(runs, "min_ns") for runs in sides]
+
+
+def number(value: float) -> str:
+    """Three significant digits, or every digit before the point."""
+    return f"{value:,.0f}" if value >= 99.95 else f"{value:#.3g}"
+
+
+def duration(ns: float) -> str:
+    units = [(1e9, "s"), (1e6, "ms"), (1e3, "µs")]
+    scale, unit = next((unit for unit in units if ns >= unit[0]), (1, "ns"))
+    return f"{number(ns / scale)} {unit}"
+
+
+def ratio(theirs: float, ours: float, target: float = 0) -> str:
+    return number(theirs / ours) + (" (short)" if theirs / ours < target else "")
+
+
+def versus(theirs: float, ours: float, target: float) -> list[str]:
+    return [duration(theirs), duration(ours), ratio(theirs, ours, target)]
+
+
+def inference(bench: Bench) -> Table:
+    ours = ["Spec", "Ratio", "`.onnx`", "Ratio"]
+    yield ["Workload", "Batch", "ONNX Runtime", *ours, "Target", "Spec, 99.9th"]
+    for name, batch, target in INFERENCE:
+        spec, onnx = bench.model(f"{name}.json"), bench.model(f"{name}.onnx")
+        commands = bench.theirs(onnx, batch), bench.ours(spec, batch), bench.ours(onnx, batch)
+        sides = in_turns(bench.rounds, *commands)
+        theirs, from_spec, from_onnx = (least(runs, "min_ns") for runs in sides)
+        tail = statistics.median(one["p999_ns"] for one in sides[1])
+        times = versus(theirs, from_spec, target) + versus(theirs, from_onnx, target)[1:]
+        yield [name, batch, *times, f"{target:g}", duration(tail)]
+
+
+def sizes(bench: Bench) -> Table:
+    yield ["Width", *(f"Batch {batch}" for batch in BATCHES)]
+    for width in workloads.WIDTHS:
+        times = (bench.compare(bench.model(f"mlp-{width}.onnx"), batch) for batch in BATCHES)
+        yield [width, *(f"{ratio(theirs, ours, 1)} at {duration(ours)}" for theirs, ours in times)]
+
+
+def policies(bench: Bench) -> Table:
+    yield ["File", "ONNX Runtime", "cgraph", "Ratio"]
+    for path in bench.policies:
+        theirs, ours = bench.compare(path, 1)
+        yield [path.stem, *versus(theirs, ours, 1)]
+
+
+def learning(bench: Bench) -> Table:
+    yield ["Workload", "Peer", "Its time", "cgraph", "Ratio", "Target"]
+    rounds = min(bench.rounds, 3)
+
+    source = workloads.write_traces_source(bench.folder)
+    peer = peers.script(peers.TENSORFLOW, "tf_data.py", source, 40)
+    theirs, ours = in_turns(rounds, peer, ["cgraph-data", "--count", "--limit", 500, source])
+    batch_ns = least(ours, "process_ns") / least(ours, "batches")
+    yield ["reading, a batch", "tf.data", *versus(least(theirs, "batch_ns"), batch_ns, 10), 10]
+
+    for name, ((batch, activation, widths), target) in TRAINING.items():
+        job = workloads.write_perceptron_job(bench.folder, batch, activation, widths)
+        peer = peers.script(peers.PYTORCH, "torch_train.py", "step", batch, activation, *widths)
+        theirs, ours = in_turns(rounds, peer, ["cgraph-train", job])
+        times = versus(least(theirs, "step_ns"), least(ours, "step_ns"), target)
+        yield [f"{name}, a step", "PyTorch", *times, f"{target:g}"]
+
+    images = workloads.write_images(bench.folder)
+    their_epoch = figures(peers.script(peers.PYTORCH, "torch_train.py", "epoch", images))
+    our_epoch = figures(["cgraph-train", workloads.write_images_job(images)])
+    times = versus(their_epoch["total_ns"], our_epoch["process_ns"], 1)
+    yield ["images, an epoch", "PyTorch", *times, 1]
+
+
+def starting(bench: Bench) -> Table:
+    yield ["To the first result", "ONNX Runtime", "cgraph", "Ratio", "Target"]
+    model, line = bench.model("mlp-small.onnx"), json.dumps([[0.5] * 8])
+    theirs, ours = [], []
+    for _ in range(4 * bench.rounds):
+        theirs.append(start_up([bench.driver, model, 1, 0], line))
+        ours.append(start_up(["cgraph-run", model], line))
+    yield ["Time", *versus(least(theirs, "ns"), least(ours, "ns"), 5), 5]
+    peaks = least(theirs, "bytes"), least(ours, "bytes")
+    yield ["Peak memory", *(f"{number(peak / 2**20)} MiB" for peak in peaks), ratio(*peaks, 4), 4]
+
+
+def building(bench: Bench) -> Table:
+    lengths = workloads.CHAIN_LENGTHS[-2:]
+    yield ["Stack", *(f"{length:,} layers" for length in lengths), "Growth"]
+    for name in ("dense-{}.json", "chain-{}.json", "chain-{}.onnx"):
+        commands = [["cgraph-run", "--bench", 0, bench.model(name.format(n))] for n in lengths]
+        short, long = (least(runs, "process_ns") for runs in in_turns(bench.rounds, *commands))
+        yield [f"`{name.format('N')}`", duration(short), duration(long), ratio(long, short)]
+
+
+def threads(bench: Bench) -> Table:
+    def compare(command: Command, figure: str) -> list[str]:
+        sides = in_turns(bench.rounds, [*command, "--threads", 1], [*command, "--threads", 2])
+        one, two = (least(runs, figure) for runs in sides)
+        return versus(one, two, 0)
+
+    yield ["Workload", "Batch", "1 thread", "2 threads", "Ratio"]
+    for name, batch in THREADED:
+        yield [name, batch, *compare(bench.ours(bench.model(f"{name}.json"), batch), "min_ns")]
+    for name, (shape, _) in TRAINING.items():
+        job = workloads.write_perceptron_job(bench.folder, *shape)
+        yield [f"{name}, a step", shape[0], *compare(["cgraph-train", job], "step_ns")]
+    job = workloads.write_images_job(workloads.write_images(bench.folder))
+    yield ["images, a step", 64, *compare(["cgraph-train", "--steps", 100, job], "step_ns")]
+
+
+SECTIONS: dict[str, Callable[[Bench], Table]] = {
+    "inference": inference,
+    "sizes": sizes,
+    "policies": policies,
+    "learning": learning,
+    "start-up": starting,
+    "building": building,
+    "threads": threads,
+}
+
+
+def print_section(name: str, bench: Bench) -> None:
+    print(f"## {name.capitalize()}\n")
+    with on_cores(2 if name == "threads" else 1):
+        for index, row in enumerate(SECTIONS[name](bench)):
+            print("|", " | ".join(map(str, row)), "|", flush=True)
+            if index == 0:
+                print("|---" * len(row) + "|")
+    print()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("sections", nargs="*", metavar="SECTION", help=f"{', '.join(SECTIONS)} (default: all)")
+    add("--onnx", nargs="+", type=Path, default=[], metavar="FILE", help="the policies to time")
+    add("--rounds", type=int, default=5, metavar="N", help="runs of each command (5)")
+    add("--seconds", type=float, default=0.1, metavar="S", help="of calls in each run (0.1)")
+    options = parser.parse_args()
+    names = options.sections or [name for name in SECTIONS if options.onnx or name != "policies"]
+    if unknown := [name for name in names if name not in SECTIONS]:
+        parser.error(f"no section is named {unknown[0]}; there are {', '.join(SECTIONS)}")
+    if options.rounds < 1 or not options.seconds > 0:
+        parser.error("--rounds and --seconds must be positive")
+    with tempfile.TemporaryDirectory() as folder:
+        bench = Bench(Path(folder), options.rounds, options.seconds, options.onnx)
+        for name in names:
+            print_section(name, bench)
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except subprocess.CalledProcessError as failure:
+        sys.exit(f"{' '.join(failure.cmd)} ended with {failure.returncode}:\n{failure.stderr}")
+    except FileNotFoundError as missing:
+        sys.exit(f"{missing.filename} was not found")

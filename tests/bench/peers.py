@@ -1,0 +1,38 @@
+"""The programs that cgraph is timed beside. micromamba installs each on its first use."""
+
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+from measure import Command, run
+
+HERE = Path(__file__).resolve().parent
+FOLDER = Path(os.environ.get("CGRAPH_PEERS", Path(tempfile.gettempdir(), "cgraph-peers")))
+ONNX_RUNTIME, PYTORCH, TENSORFLOW = "env", "pytorch-cpu", "tensorflow-cpu"
+PACKAGES = {
+    ONNX_RUNTIME: ["onnxruntime-cpp=1.24=*cpu*", "onnx", "numpy"],
+    PYTORCH: ["python=3.11", "numpy", "pytorch-cpu=2.13"],
+    TENSORFLOW: ["python=3.11", "numpy", "tensorflow-cpu=2.19"],
+}
+
+
+def installed(peer: str) -> Path:
+    prefix = FOLDER / peer
+    if not (prefix / "bin/python").exists():
+        print(f"Installing {', '.join(PACKAGES[peer])} in {prefix}", file=sys.stderr)
+        run(["micromamba", "create", "-yq", "-p", prefix, "-c", "conda-forge", *PACKAGES[peer]])
+    return prefix
+
+
+def script(peer: str, name: str, *arguments: object) -> Command:
+    """The command that runs a script of this folder in a peer's own Python."""
+    return [installed(peer) / "bin/python", "-B", HERE / name, *arguments]
+
+
+def build_onnx_runtime_driver(folder: Path) -> Path:
+    prefix, driver = installed(ONNX_RUNTIME), folder / "ort_bench"
+    headers = prefix / "include/onnxruntime/core/session"
+    link = [f"-L{prefix}/lib", f"-Wl,-rpath,{prefix}/lib", "-lonnxruntime", "-lm"]
+    run(["cc", "-O2", f"-I{headers}", HERE / "ort_bench.c", "-o", driver, *link])
+    return driver
