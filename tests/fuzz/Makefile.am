@@ -15,7 +15,12 @@ tests_check_fuzz_LDADD = $(TEST_LDADD)
 
 # Only tests/fuzz/run builds it.
 EXTRA_PROGRAMS = tests/fuzzer
-tests_fuzzer_SOURCES = $(FUZZ_TARGETS) tests/fuzz/fuzzer.c
+tests_fuzzer_SOURCES = \
+	$(FUZZ_TARGETS) \
+	tests/fuzz/fuzzer.c \
+	tests/fuzz/mutate-json.c \
+	tests/fuzz/mutate-message.c \
+	tests/fuzz/mutate.h
 tests_fuzzer_LDFLAGS = -no-install -Xcompiler -fsanitize=fuzzer
 tests_fuzzer_LDADD = $(CORE)
 CLEANFILES += tests/fuzzer
