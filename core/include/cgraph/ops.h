@@ -57,10 +57,10 @@
  *   max_pool(x; height, width, WINDOW)
  *   average_pool(x; height, width, WINDOW, count_padding)
  *
- * Sequences, on x [B,T,F] with state [B,U] (zeros if absent) and integer lengths [B]. Past a row's
- * length its outputs are zero and its state is held. `reverse` runs from a row's last step to its
- * first. Each gives a tuple, whose further items serve its gradient.
- *   lstm(x, kernel, bias, c?, h?, lengths?, peephole_i?, peephole_f?, peephole_o?;
+ * Sequences, on x [B,T,F] with state [B,U] (zeros if absent) and integer lengths [B]. A length
+ * outside 0 to T fails the run. Past a row's length its outputs are zero and its state is held.
+ * `reverse` runs from a row's last step to its first. Each gives a tuple, whose further items serve
+ * its gradient. lstm(x, kernel, bias, c?, h?, lengths?, peephole_i?, peephole_f?, peephole_o?;
  *        forget_bias, cell_clip, reverse)    (outputs, c, h). The kernel is [F+U,4U], gates i, g,
  *                                            f, o; a cell_clip of 0 is none
  *   gru(x, kernel, recurrent_kernel, bias, recurrent_bias, h?, lengths?; reverse)
