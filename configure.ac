@@ -6,6 +6,9 @@ AC_CONFIG_MACRO_DIRS([m4])
 AM_INIT_AUTOMAKE([1.14 foreign subdir-objects tar-ustar -Wall])
 AM_SILENT_RULES([yes])
 
+# Autoconf's checks run "rm -f core", which would complain of the folder each time.
+rm() { command rm "$[]@" 2>/dev/null; }
+
 AC_PROG_CC
 AM_PROG_AR
 LT_INIT([disable-static pic-only dlopen])
