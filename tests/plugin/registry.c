@@ -2,6 +2,7 @@
 
 #include <cgraph/plugin.h>
 
+#include <dlfcn.h>
 #include <stdlib.h>
 
 static const cgr_nest *pass(cgr_call *call)
