@@ -8,6 +8,9 @@
 
 CGR_BEGIN_DECLS
 
+/* Calls work(context, part) for each part below `parts`, on as many threads, and waits for all. */
+typedef void cgr_spread(size_t parts, void (*work)(void *context, size_t part), void *context);
+
 typedef struct cgr_plugin {
     size_t size;
     uint32_t abi_major, abi_minor;
@@ -17,6 +20,8 @@ typedef struct cgr_plugin {
     const cgr_type *const *types;
     const cgr_op *const *ops;
     const cgr_source_type *const *sources;
+    cgr_spread
+        *spread; /* the first one registered runs divided steps; without any, none is divided */
 } cgr_plugin;
 
 /* With CGR_LINKED_PLUGIN defined, the descriptor of plugin NAME is cgr_plugin_NAME, so a host can

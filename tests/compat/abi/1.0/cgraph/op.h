@@ -29,7 +29,26 @@ typedef struct cgr_step {
     void *scratch; /* holds nothing from one run to the next */
     const cgr_node *node;
     cgr_error *error;
+    size_t part, parts;  /* 0 of 1, unless `prepare` divided the work */
+    size_t scratch_size; /* of each part; theirs follow one another */
 } cgr_step;
+
+typedef struct cgr_range {
+    size_t first, end;
+} cgr_range;
+
+/* This part's share of `count` things, which starts at a multiple of `grain`. It may be empty. */
+static inline cgr_range cgr_step_share(const cgr_step *step, size_t count, size_t grain)
+{
+    cgr_range whole = {0, count};
+    if (step->parts <= 1)
+        return whole;
+    size_t grains = (count + grain - 1) / grain;
+    size_t first = grains * step->part / step->parts * grain;
+    size_t end = grains * (step->part + 1) / step->parts * grain;
+    cgr_range share = {first, end < count ? end : count};
+    return share;
+}
 
 typedef cgr_status cgr_run(const cgr_step *step);
 
@@ -42,14 +61,26 @@ typedef struct cgr_setup {
     const cgr_node *node;
     cgr_arena *arena; /* the program's */
     cgr_error *error;
-    bool reference; /* choose the plain scalar code */
-    size_t threads; /* the most that a run may use */
+    bool reference;    /* choose the plain scalar code */
+    size_t threads;    /* the most that a run may use */
+    double least_work; /* that is worth a thread, in multiply-adds of a matrix product */
 
     /* Results. Sessions on many threads share the plan, so `run` only reads it. */
     const void *plan;
     size_t scratch_size;
-    cgr_run *run; /* starts as the op's own */
+    cgr_run *run;  /* starts as the op's own */
+    size_t parts;  /* up to `threads`: `run` is called for each at the same time */
+    cgr_run *join; /* optional: called after several parts, as part 0 */
 } cgr_setup;
+
+/* Sets `parts`, to no more than `most`, if the work is large enough to gain from it. */
+static inline void cgr_setup_divide(cgr_setup *setup, size_t most, double work)
+{
+    size_t parts = most < setup->threads ? most : setup->threads;
+    if (work < setup->least_work * (double)parts)
+        parts = (size_t)(work / setup->least_work);
+    setup->parts = parts ? parts : 1;
+}
 
 /* Another layout of an input. Packings with equal fields share their copy. */
 typedef struct cgr_packing {

@@ -57,10 +57,10 @@
  *   max_pool(x; height, width, WINDOW)
  *   average_pool(x; height, width, WINDOW, count_padding)
  *
- * Sequences, on x [B,T,F] with state [B,U] (zeros if absent) and integer lengths [B]. Past a row's
- * length its outputs are zero and its state is held. `reverse` runs from a row's last step to its
- * first. Each gives a tuple, whose further items serve its gradient.
- *   lstm(x, kernel, bias, c?, h?, lengths?, peephole_i?, peephole_f?, peephole_o?;
+ * Sequences, on x [B,T,F] with state [B,U] (zeros if absent) and integer lengths [B]. A length
+ * outside 0 to T fails the run. Past a row's length its outputs are zero and its state is held.
+ * `reverse` runs from a row's last step to its first. Each gives a tuple, whose further items serve
+ * its gradient. lstm(x, kernel, bias, c?, h?, lengths?, peephole_i?, peephole_f?, peephole_o?;
  *        forget_bias, cell_clip, reverse)    (outputs, c, h). The kernel is [F+U,4U], gates i, g,
  *                                            f, o; a cell_clip of 0 is none
  *   gru(x, kernel, recurrent_kernel, bias, recurrent_bias, h?, lengths?; reverse)
@@ -95,27 +95,36 @@ typedef enum cgr_reduction {
     CGR_LOG_SUM_EXP
 } cgr_reduction;
 
+/* These do without CGR_INPUTS, whose compound literals C++ lacks. */
+
 /* The tensor in this dtype, with a step only if it needs one. */
 static inline const cgr_tensor *cgr_cast(cgr_call *call, const cgr_tensor *tensor, cgr_dtype dtype)
 {
     const cgr_shape *shape = cgr_tensor_shape(tensor);
     if (shape && shape->dtype == dtype)
         return tensor;
-    return cgr_emit(call, "cast", CGR_INPUTS(tensor), CGR_ATTRIBUTES(dtype));
+    const double target = dtype;
+    const cgr_inputs inputs = {1, &tensor};
+    const cgr_attributes attributes = {1, &target};
+    return cgr_emit(call, "cast", inputs, attributes);
 }
 
 /* An op of one input and no attributes, or of two, on any numbers. */
 static inline const cgr_tensor *cgr_unary(cgr_call *call, const char *op, const cgr_tensor *x)
 {
-    return cgr_emit(call, op, CGR_INPUTS(cgr_cast(call, x, CGR_FLOAT32)), CGR_NO_ATTRIBUTES);
+    const cgr_tensor *operand = cgr_cast(call, x, CGR_FLOAT32);
+    const cgr_inputs inputs = {1, &operand};
+    const cgr_attributes none = {0, NULL};
+    return cgr_emit(call, op, inputs, none);
 }
 
 static inline const cgr_tensor *cgr_binary(cgr_call *call, const char *op, const cgr_tensor *a,
                                            const cgr_tensor *b)
 {
-    return cgr_emit(call, op,
-                    CGR_INPUTS(cgr_cast(call, a, CGR_FLOAT32), cgr_cast(call, b, CGR_FLOAT32)),
-                    CGR_NO_ATTRIBUTES);
+    const cgr_tensor *operands[] = {cgr_cast(call, a, CGR_FLOAT32), cgr_cast(call, b, CGR_FLOAT32)};
+    const cgr_inputs inputs = {2, operands};
+    const cgr_attributes none = {0, NULL};
+    return cgr_emit(call, op, inputs, none);
 }
 
 CGR_END_DECLS

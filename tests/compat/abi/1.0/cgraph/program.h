@@ -33,7 +33,7 @@ typedef struct cgr_trace {
     size_t batch, time;
 
     bool reference; /* scalar kernels and no passes */
-    size_t threads; /* the most that one run may use: 1 */
+    size_t threads; /* the most that one run may use: 1, and at most 256 */
 
     cgr_status (*observe)(void *user, const cgr_event *event, cgr_error *error);
     void *user;

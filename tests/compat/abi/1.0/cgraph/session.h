@@ -29,8 +29,8 @@ CGR_API const cgr_nest *cgr_session_outputs(const cgr_session *session);
  * point to them. */
 CGR_API cgr_status cgr_session_feed(cgr_session *session, const cgr_nest *value, cgr_error *error);
 
-/* No allocation, lock or system call. After a failure the outputs mean nothing, and the state is
- * as it was. */
+/* On one thread, no allocation, lock or system call. After a failure the outputs mean nothing, and
+ * the state is as it was. */
 CGR_API cgr_status cgr_session_run(cgr_session *session, cgr_error *error);
 
 /* Starts the random numbers over from this seed. A reset does not. */
