@@ -154,12 +154,19 @@ static bool open_source(host *self)
     return self->source != NULL;
 }
 
-static bool read_batch(host *self)
+static bool read_pass(host *self)
 {
-    const cgr_nest *batch = NULL;
-    bool read = !cgr_source_start(self->source, 0, &error) &&
-                !cgr_source_next(self->source, &batch, &error) && note(self, batch);
-    cgr_nest_release(batch);
+    const cgr_nest *last = NULL;
+    cgr_status status = cgr_source_start(self->source, 0, &error);
+    for (const cgr_nest *batch; !status;) {
+        status = cgr_source_next(self->source, &batch, &error);
+        if (status || !batch)
+            break;
+        cgr_nest_release(last);
+        last = batch;
+    }
+    bool read = !status && note(self, last);
+    cgr_nest_release(last);
     return read;
 }
 
@@ -251,7 +258,7 @@ TEST(reading_each_source)
     glob_t sources;
     ck_assert_int_eq(glob(SOURCE_DIR "/specs/data/*.json", 0, NULL, &sources), 0);
     for (size_t i = 0; i < sources.gl_pathc; i++)
-        survive(sources.gl_pathv[i], NULL, find_plugins, open_source, read_batch);
+        survive(sources.gl_pathv[i], NULL, find_plugins, open_source, read_pass);
     globfree(&sources);
 }
 #endif

@@ -94,8 +94,9 @@ static void step_with(const lesson *self, size_t count, const float *gradient)
 static void check_optimizer(size_t which, size_t count, double limit, bool reference)
 {
     const char *optimizer =
-        cgr_format(arena, &error, "{'type': %s, 'learning_rate': %g, 'clip_grad_norm': %g}",
-                   optimizers[which].options, RATE, limit);
+        cgr_format(arena, &error, "{'type': %s, 'learning_rate': %s, 'clip_grad_norm': %s}",
+                   optimizers[which].options, printed(cgr_real_new(arena, RATE, &error), 0),
+                   printed(cgr_real_new(arena, limit, &error), 0));
     lesson self = open_linear(optimizer, count, reference);
     element *expected = cgr_alloc(arena, count, sizeof *expected, &error);
     float *gradient = cgr_alloc(arena, count, sizeof *gradient, &error);
