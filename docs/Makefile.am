@@ -17,6 +17,8 @@ dist_man_MANS = \
 	docs/man/cgraph-run.1
 if WITH_DATA
 dist_man_MANS += docs/man/cgraph-train.1
+else
+EXTRA_DIST += docs/man/cgraph-train.1
 endif
 
 EXTRA_DIST += README.md
