@@ -6,6 +6,7 @@ dist_doc_DATA = \
 	docs/files.md \
 	docs/installing.md \
 	docs/onnx.md \
+	docs/performance.md \
 	docs/plugins.md \
 	docs/specs.md \
 	docs/training.md \

@@ -121,7 +121,7 @@ def policies(bench: Bench) -> Table:
 
 def learning(bench: Bench) -> Table:
     yield ["Workload", "Peer", "Its time", "cgraph", "Ratio", "Target"]
-    rounds = min(bench.rounds, 3)
+    rounds = min(bench.rounds, 2)
 
     source = workloads.write_traces_source(bench.folder)
     peer = peers.script(peers.TENSORFLOW, "tf_data.py", source, 40)
