@@ -12,6 +12,9 @@ tests_check_embed_LDADD = $(TEST_LDADD)
 if WITH_DATA
 tests_check_embed_CPPFLAGS += -DWITH_DATA
 endif
+if WITH_ONNX
+tests_check_embed_CPPFLAGS += -DWITH_ONNX
+endif
 
 TESTS += tests/embed/locale.sh
 EXTRA_DIST += tests/embed/learner.input.json tests/embed/learner.json tests/embed/locale.sh

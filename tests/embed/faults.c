@@ -262,3 +262,10 @@ TEST(reading_each_source)
     globfree(&sources);
 }
 #endif
+
+#ifdef WITH_ONNX
+TEST(running_and_saving_an_onnx_model)
+{
+    survive_example(SOURCE_DIR "/specs/onnx/policy.json", SOURCE_DIR "/specs/onnx/input.json");
+}
+#endif
