@@ -38,6 +38,20 @@ static const value *conv(const translation *self)
     return without_rows(self, fuse_begin(call, &step, CHANNELS_LAST));
 }
 
+static const value *without_skipped(cgr_call *call, const value *image, const sweep *along,
+                                    size_t axis)
+{
+    return compute_slice(call, image, axis, (size_t)along->skipped,
+                         (size_t)(along->length - along->skipped), 1);
+}
+
+/* As the ops take it, for an image [N,C,H,W]. */
+static const cgr_tensor *pool_input(cgr_call *call, const value *image, const window *moves)
+{
+    image = without_skipped(call, image, &moves->rows, 2);
+    return value_arrange(call, without_skipped(call, image, &moves->columns, 3), CHANNELS_LAST);
+}
+
 static const value *max_pool(const translation *self)
 {
     cgr_call *call = self->call;
@@ -48,7 +62,7 @@ static const value *max_pool(const translation *self)
     cgr_dtype dtype = image->shape.dtype;
     const value *reals = dtype == CGR_UINT8 ? value_cast(call, image, CGR_FLOAT32) : image;
     const cgr_tensor *pooled =
-        cgr_emit(call, "max_pool", CGR_INPUTS(value_arrange(call, reals, CHANNELS_LAST)),
+        cgr_emit(call, "max_pool", CGR_INPUTS(pool_input(call, reals, &moves)),
                  CGR_ATTRIBUTES((double)moves.rows.size, (double)moves.columns.size,
                                 WINDOW_ATTRIBUTES(moves)));
     if (pooled && wants_output(self, 1))
@@ -82,7 +96,7 @@ static const value *average_pool(const translation *self)
     window moves;
     if (window_read(self, NULL, &moves))
         return NULL;
-    const cgr_tensor *image = value_arrange(call, with_rows(self, self->inputs[0]), CHANNELS_LAST);
+    const cgr_tensor *image = pool_input(call, with_rows(self, self->inputs[0]), &moves);
     const cgr_tensor *pooled =
         cgr_emit(call, "average_pool", CGR_INPUTS(image),
                  CGR_ATTRIBUTES((double)moves.rows.size, (double)moves.columns.size,

@@ -26,26 +26,36 @@ static cgr_status read_item(const translation *self, const char *name, size_t co
     return CGR_OK;
 }
 
-static cgr_status place_stops(const translation *self, size_t padding, sweep *along)
+/* A stride longer than the window may leave elements over. A pool then skips some at each end, as
+ * if its padding were negative, while a convolution starts at the first. */
+static void pad_evenly(sweep *along, int64_t reach, bool lower, bool pool)
+{
+    int64_t total = (along->length - 1) / along->stride * along->stride + reach - along->length;
+    int64_t before = (total + lower) / 2;
+    if (total >= 0) {
+        along->before = before;
+        along->after = total - before;
+    } else if (pool) {
+        along->skipped = -before;
+    }
+}
+
+static cgr_status place_stops(const translation *self, size_t padding, bool pool, sweep *along)
 {
     int64_t reach = (along->size - 1) * along->dilation + 1;
     if (padding != NOTSET && (along->before || along->after))
         return DAMAGED(self->call->error, "has both \"pads\" and \"auto_pad\"");
-    if (padding == SAME_UPPER || padding == SAME_LOWER) {
-        int64_t total = (along->length - 1) / along->stride * along->stride + reach - along->length;
-        total = total < 0 ? 0 : total;
-        along->before = (total + (padding == SAME_LOWER)) / 2;
-        along->after = total - along->before;
-    }
-    int64_t room = along->before + along->length + along->after - reach;
+    if (padding == SAME_UPPER || padding == SAME_LOWER)
+        pad_evenly(along, reach, padding == SAME_LOWER, pool);
+    int64_t end = along->before + along->length - along->skipped;
+    int64_t room = end + along->after - reach;
     int64_t rounding = attribute_integer(self, "ceil_mode", 0) ? along->stride - 1 : 0;
     if (room + rounding < 0)
         return DAMAGED(self->call->error,
                        "a window of %" PRId64 " does not fit a padded length of %" PRId64, reach,
                        room + reach);
     int64_t last = (room + rounding) / along->stride;
-    if (rounding && last * along->stride >= along->before + along->length &&
-        last * along->stride > room)
+    if (rounding && last * along->stride >= end && last * along->stride > room)
         last--; /* rounding up adds no window that starts in the padding */
     along->stops = last + 1;
     along->overhang = last * along->stride > room ? last * along->stride - room : 0;
@@ -70,7 +80,7 @@ static cgr_status read_sweep(const translation *self, const cgr_shape *kernel, s
     if (kernel && along->size != (int64_t)kernel->dims[2 + axis])
         return DAMAGED(self->call->error, "\"kernel_shape\" disagrees with the weights, %s",
                        cgr_shape_label(kernel).text);
-    return place_stops(self, padding, along);
+    return place_stops(self, padding, !kernel, along);
 }
 
 cgr_status window_read(const translation *self, const cgr_shape *kernel, window *result)

@@ -9,7 +9,8 @@ typedef struct sweep {
     int64_t length; /* of the image */
     int64_t size, stride, dilation;
     int64_t before, after; /* the padding */
-    int64_t overhang;      /* of the last window beyond that, under "ceil_mode" */
+    int64_t skipped;       /* elements before a pool's first window, under "auto_pad" */
+    int64_t overhang;      /* of the last window beyond the padding, under "ceil_mode" */
     int64_t stops;         /* the length of the result */
 } sweep;
 
@@ -31,7 +32,7 @@ cgr_status window_read(const translation *self, const cgr_shape *kernel, window 
 /* Where in the image this element of the window lies at this stop; outside it for padding. */
 static inline int64_t sweep_place(const sweep *along, int64_t stop, int64_t element)
 {
-    return stop * along->stride - along->before + element * along->dilation;
+    return along->skipped + stop * along->stride - along->before + element * along->dilation;
 }
 
 /* MaxPool's second output, for an image [N,C,H,W]. */
