@@ -8,7 +8,8 @@
 static cgr_status infer(const cgr_node *node, cgr_error *error)
 {
     const cgr_shape *logits = node->inputs[0];
-    if (check_last_axis(logits, error) || check_size(node->attributes[0], "the count", error))
+    if (check_last_axis(logits, error) || check_size(node->attributes[0], "the count", error) ||
+        check_seed(node->inputs[1], error))
         return error->status;
     if (cgr_shape_last(logits) == 0)
         return REFUSE(error, "the last axis of %s is empty, so there is nothing to draw",
@@ -57,7 +58,7 @@ static cgr_status run(const cgr_step *step)
     float *probabilities = (float *)(totals + classes);
     kernels->softmax(probabilities, step->inputs[0], rows, classes);
 
-    uint64_t key = cgr_step_key(step);
+    uint64_t key = seeded_key(step, step->inputs[1]);
     int64_t *y = step->outputs[0];
     for (size_t row = 0; row < rows; row++) {
         double total = 0;
@@ -73,6 +74,6 @@ static cgr_status run(const cgr_step *step)
 
 const cgr_op categorical_op =
     CGR_OP("categorical", .help = "Classes drawn by their logits, over the last axis",
-           .inputs = CGR_NAMES("logits"), .attributes = CGR_NAMES("count"),
+           .inputs = CGR_NAMES("logits", "seed"), .optional = 1, .attributes = CGR_NAMES("count"),
            .flags = CGR_OP_FLOAT | CGR_OP_RANDOM, .infer = infer, .prepare = prepare, .run = run,
-           .examples = CGR_NAMES(USE("[3, 5]", "1"), USE("[2, 2, 19]", "4")));
+           .examples = CGR_NAMES(USE("[3, 5]", "1"), USE("[2, 2, 19], []", "4")));

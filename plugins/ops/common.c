@@ -1,9 +1,12 @@
 /* Checks and preparations that several ops share. */
 #include "common.h"
 
+#include <cgraph/random.h>
+
 #include <cgraph/option.h>
 
 #include <math.h>
+#include <string.h>
 
 cgr_status check_choice(double attribute, size_t count, const char *name, cgr_error *error)
 {
@@ -75,4 +78,20 @@ cgr_status prepare_kernels(cgr_setup *setup)
 {
     setup->plan = choose_kernels(setup->reference);
     return CGR_OK;
+}
+
+cgr_status check_seed(const cgr_shape *seed, cgr_error *error)
+{
+    if (!seed || cgr_shape_equal(seed, &(cgr_shape){.dtype = CGR_FLOAT32}))
+        return CGR_OK;
+    return REFUSE(error, "a seed is one float32, not %s", cgr_shape_label(seed).text);
+}
+
+uint64_t seeded_key(const cgr_step *step, const void *seed)
+{
+    if (!seed)
+        return cgr_step_key(step);
+    uint32_t bits;
+    memcpy(&bits, seed, sizeof bits);
+    return cgr_step_key(step) + cgr_random_bits(bits, 0);
 }

@@ -56,6 +56,10 @@ cgr_status check_dtypes(const cgr_shape *a, const cgr_shape *b, cgr_error *error
 /* A gradient is float32, and has the sizes of the result that it belongs to. */
 cgr_status check_gradient(const cgr_shape *dy, const cgr_shape *y, cgr_error *error);
 
+/* A seed of a step's own is absent or one float32. It moves the step's key. */
+cgr_status check_seed(const cgr_shape *seed, cgr_error *error);
+uint64_t seeded_key(const cgr_step *step, const void *seed);
+
 /* Of the two attributes `kind` and `alpha`. */
 cgr_status check_activation(const double *attributes, cgr_error *error);
 

@@ -5,8 +5,8 @@
 
 static cgr_status infer(const cgr_node *node, cgr_error *error)
 {
-    if (node->input_count > 0)
-        return REFUSE(error, "takes no inputs, but got %zu", node->input_count);
+    if (check_seed(node->inputs[0], error))
+        return error->status;
     *node->outputs = (cgr_shape){.dtype = CGR_FLOAT32};
     for (size_t axis = 0; axis < node->attribute_count; axis++)
         if (check_size(node->attributes[axis], "a size", error) ||
@@ -17,7 +17,7 @@ static cgr_status infer(const cgr_node *node, cgr_error *error)
 
 static cgr_status run(const cgr_step *step)
 {
-    uint64_t key = cgr_step_key(step);
+    uint64_t key = seeded_key(step, step->inputs[0]);
     float *y = step->outputs[0];
     for (size_t i = 0; i < step->count; i++)
         y[i] = (float)cgr_random_normal(key, i);
@@ -26,5 +26,5 @@ static cgr_status run(const cgr_step *step)
 
 const cgr_op normal_op = CGR_OP(
     "normal", .help = "Draws of mean 0 and deviation 1, in the sizes that the attributes list",
-    .flags = CGR_OP_RANDOM, .infer = infer, .run = run,
-    .examples = CGR_NAMES(USE("", "3, 7"), USE("", "")));
+    .inputs = CGR_NAMES("seed"), .optional = 1, .flags = CGR_OP_RANDOM, .infer = infer, .run = run,
+    .examples = CGR_NAMES(USE("", "3, 7"), USE("[]", "")));

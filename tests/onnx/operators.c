@@ -75,6 +75,21 @@ TEST(an_average_counts_its_padding_but_not_its_overhang)
                  "[[[1, 2, 3, 4]]]", "{'y': [[[1, 3, 2]]]}");
 }
 
+#define SPARSE_POOL(outputs, operation, padding) \
+    GRAPH(17, "'float32', 1, 1, 8", "",          \
+          "[" outputs ", '" operation            \
+          "', 'x', {'kernel_shape': [1], 'strides': [5], 'auto_pad': '" padding "'}]")
+
+/* The answers are ONNX Runtime's. */
+TEST(a_pool_with_elements_to_spare_is_centered)
+{
+    const char *x = "[[[1, 2, 3, 4, 5, 6, 7, 8]]]";
+    assert_gives(SPARSE_POOL("'y'", "MaxPool", "SAME_UPPER"), x, "{'y': [[[2, 7]]]}");
+    assert_gives(SPARSE_POOL("['m', 'y']", "MaxPool", "SAME_UPPER"), x, "{'y': [[[1, 6]]]}");
+    assert_gives(SPARSE_POOL("'y'", "AveragePool", "SAME_UPPER"), x, "{'y': [[[2, 7]]]}");
+    assert_gives(SPARSE_POOL("'y'", "AveragePool", "SAME_LOWER"), x, "{'y': [[[1, 6]]]}");
+}
+
 TEST(a_window_is_checked)
 {
     assert_graph_refused(
@@ -107,4 +122,21 @@ TEST(a_masked_action_is_never_drawn)
                        "['l', 'Log', 'x'], ['y', 'Multinomial', 'l', {'sample_size': 2}]"),
                  "[[0, 1, 0], [0, 0, 1]]",
                  "{'y': {'$tensor': {'dtype': 'int32', 'shape': [2, 2], 'data': [1, 1, 2, 2]}}}");
+}
+
+static const char *draws_of(const char *operation, const char *attributes)
+{
+    const char *graph =
+        FORMAT(GRAPH(9, "'float32', 40, 3", "", "['y', '%s', 'x', {%s}]"), operation, attributes);
+    return printed(run_on_noise(graph_spec(graph, ""), 0), 0);
+}
+
+TEST(a_seed_attribute_changes_the_draws)
+{
+    for (const char *const *each = CGR_NAMES("RandomNormalLike", "Multinomial"); *each; each++) {
+        const char *first = draws_of(*each, "'seed': 1.0");
+        ck_assert_str_eq(draws_of(*each, "'seed': 1.0"), first);
+        ck_assert_str_ne(draws_of(*each, "'seed': 2.0"), first);
+        ck_assert_str_ne(draws_of(*each, ""), first);
+    }
 }

@@ -69,6 +69,12 @@ static cgr_status read_dtype(const translation *self, cgr_dtype *dtype)
     return given ? dtype_read(given->integer, dtype, self->call->error) : CGR_OK;
 }
 
+static const cgr_tensor *own_seed(const translation *self)
+{
+    const Onnx__Attribute *given = attribute_find(self->node, "seed");
+    return given ? cgr_scalar(self->call, given->real) : cgr_none();
+}
+
 static const value *normal_like(const translation *self)
 {
     cgr_call *call = self->call;
@@ -82,7 +88,7 @@ static const value *normal_like(const translation *self)
     for (size_t axis = 0; axis < shape->rank; axis++)
         sizes[axis] = (double)shape->dims[axis];
     const cgr_tensor *draws =
-        cgr_emit(call, "normal", CGR_NO_INPUTS, (cgr_attributes){shape->rank, sizes});
+        cgr_emit(call, "normal", CGR_INPUTS(own_seed(self)), (cgr_attributes){shape->rank, sizes});
     return compute_affine(call, value_of(call, draws), attribute_real(self, "scale", 1),
                           attribute_real(self, "mean", 0));
 }
@@ -101,12 +107,12 @@ static const value *multinomial(const translation *self)
         return CGR_REFUSE(call,
                           "needs a matrix and a positive sample_size, but got %s and %" PRId64,
                           cgr_shape_label(&logits->shape).text, count);
-    const cgr_tensor *draws = cgr_emit(call, "categorical", CGR_INPUTS(value_tensor(call, logits)),
-                                       CGR_ATTRIBUTES((double)count));
+    const cgr_tensor *draws =
+        cgr_emit(call, "categorical", CGR_INPUTS(value_tensor(call, logits), own_seed(self)),
+                 CGR_ATTRIBUTES((double)count));
     return value_cast(call, value_of(call, draws), dtype);
 }
 
-/* ONNX leaves the generator to the runtime, and here the session's seed stands for "seed". */
 const translator constant_translators[] = {
     TRANSLATOR("Constant", constant, 0, 0,
                CGR_NAMES("value", "value_float", "value_floats", "value_int", "value_ints")),
