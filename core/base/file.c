@@ -38,13 +38,14 @@ FILE *cgr_file_open(cgr_arena *arena, const char *path, cgr_error *error)
     return file && !cgr_arena_defer(arena, close_file, file, error) ? file : NULL;
 }
 
+/* The content is aligned, so that tensors in it can be used where they lie. */
 static cgr_status read_all(FILE *file, const char *path, size_t limit, cgr_text *text)
 {
     struct stat status;
     size_t expected = fstat(fileno(file), &status) ? 0 : (size_t)status.st_size; /* 0 for a pipe */
     if (expected <= limit) {
         text->capacity = expected + 1;
-        text->bytes = cgr_alloc(text->arena, text->capacity, 1, text->error);
+        text->bytes = cgr_alloc_aligned(text->arena, text->capacity, text->error);
         text->failed = !text->bytes;
     }
     char block[4096];

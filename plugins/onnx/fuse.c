@@ -32,8 +32,12 @@ static const value *again(cgr_call *call, const value *x, const open_step *step)
 
 const value *fuse_layer_norm(cgr_call *call, const value *x, double epsilon)
 {
-    open_step step = {"layer_norm", value_tensor(call, x), cgr_none(), cgr_none(), false, 1,
-                      {epsilon}};
+    open_step step = {.op = "layer_norm",
+                      .x = value_tensor(call, x),
+                      .weights = cgr_none(),
+                      .bias = cgr_none(),
+                      .attribute_count = 1,
+                      .attributes = {epsilon}};
     return fuse_begin(call, &step, order_plain());
 }
 
@@ -59,7 +63,8 @@ static bool is_absent(const cgr_tensor *tensor)
 
 static size_t channels(const open_step *step)
 {
-    return cgr_shape_last(cgr_tensor_shape(is_absent(step->weights) ? step->x : step->weights));
+    const cgr_shape *shape = cgr_tensor_shape(is_absent(step->weights) ? step->x : step->weights);
+    return step->flipped ? shape->dims[0] : cgr_shape_last(shape);
 }
 
 /* Whether the step behind x can take `operand` as one number for each of its channels. */
@@ -145,7 +150,9 @@ const value *fuse_rescale(cgr_call *call, const value *x, const value *scale, co
         return fuse_add(call, fuse_multiply(call, x, scale), offset);
     open_step step = *x->step;
     const cgr_tensor *factors = per_channel(call, x, scale);
-    step.weights = cgr_binary(call, "multiply", step.weights, factors);
+    step.weights = cgr_binary(
+        call, "multiply", step.weights,
+        step.flipped ? cgr_reshape(call, factors, &CGR_SHAPE(channels(&step), 1)) : factors);
     step.bias = per_channel(call, x, offset);
     if (!is_absent(x->step->bias))
         step.bias = cgr_binary(call, "add", cgr_binary(call, "multiply", x->step->bias, factors),

@@ -10,6 +10,7 @@ typedef struct open_step {
     const char *op;
     const cgr_tensor *x, *weights, *bias; /* none for an absent one */
     bool activates;                       /* its first attributes are an activation's */
+    bool flipped;                         /* its weights are a matrix with a row for each channel */
     size_t attribute_count;
     double attributes[11];
 } open_step;

@@ -99,6 +99,10 @@ TEST(layer_normalisation_is_one_step_only_on_the_last_axis)
 TEST(batch_normalisation_goes_into_the_weights)
 {
     assert_fuses(VECTORS,
+                 "['p', 'Gemm', 'x', 'w', 'b', {'transB': 1}], ['y', 'BatchNormalization', 'p', "
+                 "'v', 'b', 'b', 'v']",
+                 "dense");
+    assert_fuses(VECTORS,
                  "['p', 'Gemm', 'x', 'w', 'b'], ['n', 'BatchNormalization', 'p', 'v', 'b', 'b', "
                  "'v'], ['y', 'Relu', 'n']",
                  "dense");

@@ -42,22 +42,7 @@ static const cgr_tensor *reordered(cgr_call *call, const value *kernel, const va
                        &kernel->shape);
 }
 
-static const value *dense(cgr_call *call, const value *x, const value *kernel)
-{
-    open_step step = {.op = "dense", .bias = cgr_none(), .activates = true, .attribute_count = 2};
-    const value *image = value_is_constant(kernel) ? x->unflattened : NULL;
-    size_t first = image ? flattened_from(x) : 0;
-    if (first) {
-        step.x = cgr_reshape(call, image->stored, &x->shape);
-        step.weights = reordered(call, kernel, image, first);
-    } else {
-        step.x = value_tensor(call, x);
-        step.weights = value_tensor(call, kernel);
-    }
-    return fuse_begin(call, &step, order_plain());
-}
-
-/* As the op matmul takes it: flipped, if that is how it lies. */
+/* As the ops dense and matmul take it: flipped, if that is how it lies. */
 static const cgr_tensor *operand(cgr_call *call, const value *x, bool *flipped)
 {
     order flip = order_plain();
@@ -65,6 +50,22 @@ static const cgr_tensor *operand(cgr_call *call, const value *x, bool *flipped)
     flip.axes[x->shape.rank - 1]--;
     *flipped = !value_lies_in(x, order_plain()) && value_lies_in(x, flip);
     return value_arrange(call, x, *flipped ? flip : order_plain());
+}
+
+static const value *dense(cgr_call *call, const value *x, const value *kernel)
+{
+    open_step step = {.op = "dense", .bias = cgr_none(), .activates = true, .attribute_count = 3};
+    const value *image = value_is_constant(kernel) ? x->unflattened : NULL;
+    size_t first = image ? flattened_from(x) : 0;
+    if (first) {
+        step.x = cgr_reshape(call, image->stored, &x->shape);
+        step.weights = reordered(call, kernel, image, first);
+    } else {
+        step.x = value_tensor(call, x);
+        step.weights = operand(call, kernel, &step.flipped);
+        step.attributes[2] = step.flipped;
+    }
+    return fuse_begin(call, &step, order_plain());
 }
 
 static const value *batched(cgr_call *call, const value *a, const value *b)

@@ -13,10 +13,11 @@ static const cgr_tensor *as_matrix(cgr_call *call, const cgr_tensor *tensor)
         call, tensor, &CGR_SHAPE(cgr_shape_span(shape, 0, shape->rank - 1), cgr_shape_last(shape)));
 }
 
-const cgr_tensor *product_x_gradient(cgr_call *call, const cgr_tensor *dz, const cgr_tensor *kernel)
+const cgr_tensor *product_x_gradient(cgr_call *call, const cgr_tensor *dz, const cgr_tensor *kernel,
+                                     bool transposed)
 {
-    const cgr_tensor *dx =
-        cgr_emit(call, "matmul", CGR_INPUTS(as_matrix(call, dz), kernel), CGR_ATTRIBUTES(0, 1));
+    const cgr_tensor *dx = cgr_emit(call, "matmul", CGR_INPUTS(as_matrix(call, dz), kernel),
+                                    CGR_ATTRIBUTES(0, !transposed));
     if (!dx)
         return NULL;
     cgr_shape shape = *cgr_tensor_shape(dz);

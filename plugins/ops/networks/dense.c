@@ -1,6 +1,10 @@
 /* The op dense: one matrix product, with its bias and activation. */
 #include "networks.h"
 
+enum {
+    TRANSPOSED = 2 /* the attribute after the activation's */
+};
+
 typedef struct dense_plan {
     const kernel_table *kernels;
     product tasks[2]; /* for any weights, and for finite ones */
@@ -11,10 +15,12 @@ static cgr_status infer(const cgr_node *node, cgr_error *error)
     const cgr_shape *x = node->inputs[LAYER_X], *kernel = node->inputs[LAYER_KERNEL];
     if (check_last_axis(x, error) || check_activation(node->attributes, error))
         return error->status;
-    if (kernel->rank != 2 || kernel->dims[0] != cgr_shape_last(x))
-        return REFUSE(error, "%s needs a kernel of shape [%zu,units], but got %s",
-                      cgr_shape_label(x).text, cgr_shape_last(x), cgr_shape_label(kernel).text);
-    size_t units = kernel->dims[1];
+    bool transposed = node->attributes[TRANSPOSED] != 0;
+    if (kernel->rank != 2 || kernel->dims[transposed] != cgr_shape_last(x))
+        return REFUSE(error, "%s needs a kernel of %zu %s, but got %s", cgr_shape_label(x).text,
+                      cgr_shape_last(x), transposed ? "columns" : "rows",
+                      cgr_shape_label(kernel).text);
+    size_t units = kernel->dims[!transposed];
     node->outputs->dims[x->rank - 1] = units;
     return check_operand(node->inputs[LAYER_BIAS], "a bias", &CGR_SHAPE(units), error);
 }
@@ -39,7 +45,7 @@ static cgr_status prepare(cgr_setup *setup)
     task.alpha = (float)node->attributes[1];
     dense_plan plan = {kernels_for_width(setup->reference, units), {task, task}};
     plan.tasks[true].b_finite = true;
-    if (pack_weights(setup, LAYER_KERNEL))
+    if (pack_weights(setup, LAYER_KERNEL, node->attributes[TRANSPOSED] != 0))
         return setup->error->status;
     divide_product(setup, &task, plan.kernels);
     if (setup->parts > 1)
@@ -60,19 +66,23 @@ static cgr_status gradient(cgr_call *call, const cgr_backward *backward)
 {
     const cgr_tensor *const *inputs = backward->inputs;
     const cgr_tensor *dz = layer_sum_gradient(call, backward, "dense");
+    bool transposed = backward->node->attributes[TRANSPOSED] != 0;
     if (backward->wanted[LAYER_KERNEL])
         backward->input_gradients[LAYER_KERNEL] =
-            product_kernel_gradient(call, dz, inputs[LAYER_X]);
+            transposed ? product_kernel_gradient(call, inputs[LAYER_X], dz)
+                       : product_kernel_gradient(call, dz, inputs[LAYER_X]);
     if (backward->wanted[LAYER_X])
-        backward->input_gradients[LAYER_X] = product_x_gradient(call, dz, inputs[LAYER_KERNEL]);
+        backward->input_gradients[LAYER_X] =
+            product_x_gradient(call, dz, inputs[LAYER_KERNEL], transposed);
     return CGR_OK;
 }
 
-const cgr_op dense_op = CGR_OP(
-    "dense", .help = "activation(x * kernel + bias), over the last axis",
-    .inputs = CGR_NAMES("x", "kernel", "bias"), .optional = 1,
-    .attributes = CGR_NAMES("kind", "alpha"), .flags = CGR_OP_FLOAT, .infer = infer,
-    .prepare = prepare, .run = run, .gradient = gradient,
-    .examples = CGR_NAMES(USE("[1, 5], [5, 3], null", ""), USE("[7, 4], [4, 17], [17]", "1, 0"),
-                          USE("[2, 3, 4], [4, 9], [9]", "6, 0"),
-                          USE("[3, 4], [4, 2], [2]", "10, 0"), USE("[4], [4, 5], [5]", "2, -0.5")));
+const cgr_op dense_op =
+    CGR_OP("dense", .help = "activation(x * kernel + bias), over the last axis",
+           .inputs = CGR_NAMES("x", "kernel", "bias"), .optional = 1,
+           .attributes = CGR_NAMES("kind", "alpha", "transposed"), .flags = CGR_OP_FLOAT,
+           .infer = infer, .prepare = prepare, .run = run, .gradient = gradient,
+           .examples = CGR_NAMES(
+               USE("[1, 5], [5, 3], null", ""), USE("[7, 4], [4, 17], [17]", "1, 0"),
+               USE("[2, 3, 4], [4, 9], [9]", "6, 0"), USE("[3, 4], [4, 2], [2]", "10, 0"),
+               USE("[2, 3, 5], [19, 5], [19]", "7, 0, 1"), USE("[4], [4, 5], [5]", "2, -0.5")));

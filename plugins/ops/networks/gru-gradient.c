@@ -113,7 +113,7 @@ cgr_status gru_gradient(cgr_call *call, const cgr_backward *backward)
     if (wanted[GRU_KERNEL])
         gradients[GRU_KERNEL] = product_kernel_gradient(call, d_input, inputs[GRU_X]);
     if (wanted[GRU_X])
-        gradients[GRU_X] = product_x_gradient(call, d_input, inputs[GRU_KERNEL]);
+        gradients[GRU_X] = product_x_gradient(call, d_input, inputs[GRU_KERNEL], false);
     if (wanted[GRU_FIRST_H])
         gradients[GRU_FIRST_H] = cgr_nest_item(results, D_H);
     return CGR_OK;

@@ -25,7 +25,7 @@ static cgr_status prepare(cgr_setup *setup)
 {
     const cgr_node *node = setup->node;
     size_t units = cgr_shape_last(node->outputs);
-    if (pack_weights(setup, GRU_KERNEL) || pack_weights(setup, GRU_RECURRENT_KERNEL))
+    if (pack_weights(setup, GRU_KERNEL, false) || pack_weights(setup, GRU_RECURRENT_KERNEL, false))
         return setup->error->status;
     setup->scratch_size = 3 * cgr_shape_bytes(&node->outputs[GRU_H]);
     return sequence_prepare(setup, units, 3 * units, GRU_LENGTHS, node->attributes[GRU_REVERSE]);

@@ -122,7 +122,7 @@ static void emit_products(cgr_call *call, const cgr_backward *backward, const cg
     if (backward->wanted[LSTM_X]) {
         size_t features = cgr_shape_last(cgr_tensor_shape(x));
         gradients[LSTM_X] = product_x_gradient(
-            call, d_gates, part_of(call, backward->inputs[LSTM_KERNEL], 0, features));
+            call, d_gates, part_of(call, backward->inputs[LSTM_KERNEL], 0, features), false);
     }
 }
 

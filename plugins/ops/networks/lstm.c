@@ -40,7 +40,7 @@ static cgr_status infer(const cgr_node *node, cgr_error *error)
 static cgr_status prepare(cgr_setup *setup)
 {
     const size_t *dims = setup->node->inputs[LSTM_KERNEL]->dims;
-    if (pack_weights(setup, LSTM_KERNEL))
+    if (pack_weights(setup, LSTM_KERNEL, false))
         return setup->error->status;
     return sequence_prepare(setup, dims[1] / 4, dims[1], LSTM_LENGTHS,
                             setup->node->attributes[LSTM_REVERSE]);

@@ -43,8 +43,8 @@ typedef struct packed_weights {
     _Alignas(CGR_ALIGNMENT) float panels[];
 } packed_weights;
 
-/* Has `run` find packed_weights in place of this input, which is a matrix. */
-cgr_status pack_weights(cgr_setup *setup, size_t input);
+/* Has `run` find packed_weights in place of this input, which is a matrix or its transpose. */
+cgr_status pack_weights(cgr_setup *setup, size_t input, bool transposed);
 
 /* A tensor as `blocks` blocks one after another, each made of `groups` matrices. */
 typedef struct matrix_series {
@@ -56,8 +56,8 @@ typedef struct matrix_series {
 cgr_status pack_series(cgr_setup *setup, size_t input, const matrix_series *series);
 
 /* Of z = x·kernel + bias over the last axis, given the gradient of z. */
-const cgr_tensor *product_x_gradient(cgr_call *call, const cgr_tensor *dz,
-                                     const cgr_tensor *kernel);
+const cgr_tensor *product_x_gradient(cgr_call *call, const cgr_tensor *dz, const cgr_tensor *kernel,
+                                     bool transposed);
 const cgr_tensor *product_kernel_gradient(cgr_call *call, const cgr_tensor *dz,
                                           const cgr_tensor *x);
 const cgr_tensor *product_bias_gradient(cgr_call *call, const cgr_tensor *dz);

@@ -72,21 +72,24 @@ static void fill_weights(const cgr_packing *packing, const void *input, void *pa
 {
     const size_t *arguments = packing->arguments;
     const kernel_table *kernels = kernels_for_width(arguments[2], arguments[1]);
-    matrix_layout layout = {arguments[0], arguments[1], arguments[1], 1};
+    matrix_layout layout = {arguments[0], arguments[1], arguments[3], arguments[4]};
     packed_weights *result = memset(packed, 0, sizeof *result);
     kernels->pack(result->panels, input, &layout);
     result->finite = kernels->networks->all_finite(result->panels, packed_count(kernels, &layout));
 }
 
-cgr_status pack_weights(cgr_setup *setup, size_t input)
+cgr_status pack_weights(cgr_setup *setup, size_t input, bool transposed)
 {
     const size_t *dims = setup->node->inputs[input]->dims;
-    size_t count = packed_count(kernels_for_width(setup->reference, dims[1]),
-                                &(matrix_layout){.rows = dims[0], .columns = dims[1]});
-    return cgr_setup_pack(
-        setup, input,
-        CGR_SIZED(cgr_packing, .bytes = sizeof(packed_weights) + count * sizeof(float),
-                  .pack = fill_weights, .arguments = {dims[0], dims[1], setup->reference}));
+    matrix_layout layout = transposed ? (matrix_layout){dims[1], dims[0], 1, dims[1]}
+                                      : (matrix_layout){dims[0], dims[1], dims[1], 1};
+    size_t count = packed_count(kernels_for_width(setup->reference, layout.columns), &layout);
+    return cgr_setup_pack(setup, input,
+                          CGR_SIZED(cgr_packing,
+                                    .bytes = sizeof(packed_weights) + count * sizeof(float),
+                                    .pack = fill_weights,
+                                    .arguments = {layout.rows, layout.columns, setup->reference,
+                                                  layout.row_stride, layout.column_stride}));
 }
 
 static void fill_series(const cgr_packing *packing, const void *input, void *packed)

@@ -13,6 +13,16 @@ TEST(it_multiplies_adds_and_activates)
                 "[[-0.5, 23, -0.5], [23, 51, -0.5]]");
 }
 
+TEST(the_kernel_may_be_transposed)
+{
+    assert_step("dense",
+                "{'inputs': [{'data': [[1, 2]]}, {'data': [[5, 7], [6, 8], [1, -1]]}], "
+                "'attributes': [0, 0, 1]}",
+                "[[19, 22, -1]]");
+    assert_step_fails("dense", "{'inputs': [[2, 3], [3, 5]], 'attributes': [0, 0, 1]}",
+                      "3 columns");
+}
+
 TEST(with_no_features_only_the_bias_is_left)
 {
     assert_step("dense", "{'inputs': [[2, 0], [0, 2], {'data': [-1, 3]}], 'attributes': [1]}",
