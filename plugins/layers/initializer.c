@@ -98,6 +98,9 @@ static const cgr_tensor *make_parameter(cgr_call *call, const initializer *self,
 const cgr_tensor *initializer_weights(cgr_call *call, const initializer *self, const char *name,
                                       const cgr_shape *shape)
 {
+    if (cgr_shape_count(shape) == 0)
+        return CGR_REFUSE(call, "needs one feature or more, but its %s would be %s", name,
+                          cgr_shape_label(shape).text);
     size_t channels = shape->dims[shape->rank - 2] + shape->dims[shape->rank - 1];
     double fans = (double)cgr_shape_span(shape, 0, shape->rank - 2) * (double)channels;
     cgr_initializer glorot = {.fill = CGR_FILL_UNIFORM, .scale = sqrt(6 / fans)};

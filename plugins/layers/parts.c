@@ -97,15 +97,20 @@ static const cgr_nest *reduce(cgr_call *call)
     size_t kind = 0;
     while (kind < CGR_MIN && strcmp(reductions[kind], cgr_get_text(call->options, "op")) != 0)
         kind++;
-    size_t rank = cgr_tensor_shape(call->arguments[0])->rank;
-    const cgr_tensor *result = reduce_axes(call, with_features(call, call->arguments[0]),
-                                           (cgr_reduction)kind, rank - 1, rank);
+    const cgr_shape *shape = cgr_tensor_shape(call->arguments[0]);
+    const cgr_tensor *input = with_features(call, call->arguments[0]);
+    if (kind == CGR_SUM || kind == CGR_MEAN || !cgr_dtype_is_integer(shape->dtype))
+        input = cgr_cast(call, input, CGR_FLOAT32);
+    const cgr_tensor *result =
+        cgr_emit(call, "reduce", CGR_INPUTS(input),
+                 CGR_ATTRIBUTES((double)kind, (double)shape->rank - 1, (double)shape->rank));
     return cgr_get_flag(call->options, "keep_rank") ? result : drop_last_axis(call, result);
 }
 
-const cgr_type reduce_type =
-    CGR_TYPE("reduce", .help = "The sum, mean, maximum or minimum of the last axis.",
-             .options = CGR_OPTIONS(CGR_OPTION("op", CGR_OPTION_TEXT, CGR_REQUIRED,
-                                               "What to compute.", .choices = reductions),
-                                    KEEP_RANK_OPTION),
-             .methods = LAYER(reduce, "From [..., size] to float32 [...]."));
+const cgr_type reduce_type = CGR_TYPE(
+    "reduce", .help = "The sum, mean, maximum or minimum of the last axis.",
+    .options = CGR_OPTIONS(
+        CGR_OPTION("op", CGR_OPTION_TEXT, CGR_REQUIRED, "What to compute.", .choices = reductions),
+        KEEP_RANK_OPTION),
+    .methods =
+        LAYER(reduce, "From [..., size] to float32 [...]; max and min keep an integer dtype."));

@@ -16,7 +16,9 @@ static const cgr_tensor *pool(cgr_call *call, const char *op)
 
 static const cgr_nest *maximum(cgr_call *call)
 {
-    return pool(call, "max_pool");
+    cgr_dtype dtype = cgr_tensor_shape(call->arguments[0])->dtype;
+    const cgr_tensor *maxima = pool(call, "max_pool");
+    return cgr_dtype_is_integer(dtype) ? cgr_cast(call, maxima, dtype) : maxima;
 }
 
 static const cgr_nest *average(cgr_call *call)
@@ -30,14 +32,14 @@ static const cgr_nest *average(cgr_call *call)
         &strides_option, &padding_option, DATA_FORMAT_OPTION("data_format", NO_EFFECT_HELP),     \
         &unused_activation_option, &unused_activation_params_option)
 
-#define SHAPES_HELP "From [..., height, width, channels] to float32 [..., rows, columns, channels]."
+#define SHAPES_HELP "From [..., height, width, channels] to [..., rows, columns, channels]"
 
-const cgr_type maxpool2d_type =
-    CGR_TYPE("maxpool2d", .help = "The maximum of each window of an image; padding never wins.",
-             .aliases = CGR_NAMES("maxpool2d-layer"), .options = OPTIONS,
-             .methods = LAYER(maximum, SHAPES_HELP));
+const cgr_type maxpool2d_type = CGR_TYPE(
+    "maxpool2d", .help = "The maximum of each window of an image; padding never wins.",
+    .aliases = CGR_NAMES("maxpool2d-layer"), .options = OPTIONS,
+    .methods = LAYER(maximum, SHAPES_HELP ". Integers keep their dtype, exact up to 2^24."));
 
 const cgr_type avgpool2d_type =
     CGR_TYPE("avgpool2d", .help = "The mean of each window of an image; padding is left out.",
              .aliases = CGR_NAMES("avgpool2d-layer"), .options = OPTIONS,
-             .methods = LAYER(average, SHAPES_HELP));
+             .methods = LAYER(average, SHAPES_HELP " of float32."));

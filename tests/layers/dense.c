@@ -39,3 +39,8 @@ TEST(a_listed_kernel_must_fit_the_input)
 {
     assert_refused("[{'type': 'dense', " LITERAL "}]", "[[1, 2, 3]]", "kernel", "[2,3]", "[3,3]");
 }
+
+TEST(rows_without_features_are_refused)
+{
+    assert_refused("{'type': 'dense', 'units': 2}", "[[]]", "one feature or more", "[0,2]");
+}

@@ -43,3 +43,12 @@ TEST(reduce_has_four_ops)
     assert_refused("{'type': 'reduce', 'op': 'sum'}", "[1, 2]", "float32[2]");
     assert_refused("{'type': 'reduce', 'op': 'median'}", NULL, "median");
 }
+
+TEST(reduce_keeps_the_dtype_of_an_integer_that_it_picks)
+{
+    const char *input = TENSOR("int32", "[1, 2]", "[2147483647, -3]");
+    assert_runs("{'type': 'reduce', 'op': 'max'}", input, TENSOR("int32", "[1]", "[2147483647]"));
+    assert_runs("{'type': 'reduce', 'op': 'min'}", input, TENSOR("int32", "[1]", "[-3]"));
+    assert_runs("{'type': 'reduce', 'op': 'sum'}", TENSOR("uint8", "[1, 2]", "[200, 200]"),
+                TENSOR("float32", "[1]", "[400]"));
+}

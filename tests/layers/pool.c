@@ -24,3 +24,12 @@ TEST(the_window_must_fit)
                    "2 x 3");
     assert_refused("{'type': 'avgpool2d', 'pool_size': 1, 'strides': 1}", "[[1]]", "float32[1,1]");
 }
+
+TEST(a_maximum_keeps_an_integer_dtype)
+{
+    const char *image = TENSOR("uint8", "[1, 1, 2, 1]", "[255, 2]");
+    assert_runs("{'type': 'maxpool2d', 'pool_size': [1, 2], 'strides': 1}", image,
+                TENSOR("uint8", "[1, 1, 1, 1]", "[255]"));
+    assert_runs("{'type': 'avgpool2d', 'pool_size': [1, 2], 'strides': 1}", image,
+                TENSOR("float32", "[1, 1, 1, 1]", "[128.5]"));
+}
