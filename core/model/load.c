@@ -34,6 +34,7 @@ static cgr_component *add_component(cgri_loader *loader, cgr_component *parent,
     if (!component)
         return NULL;
     *component = (cgr_component){.parent = parent,
+                                 .written = spec,
                                  .spec = spec,
                                  .scope = scope,
                                  .numbered = !scope,

@@ -18,6 +18,7 @@ struct cgr_component {
     size_t index;  /* in the model's list, unless it is a ref */
     size_t height; /* levels from here down, through refs */
 
+    const cgr_nest *written; /* what its parent holds: `spec`, or the name of a file with it */
     const cgr_nest *spec;
     const cgr_nest *options;
     const void *instance;

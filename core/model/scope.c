@@ -28,16 +28,6 @@ static cgr_status hold(const naming *state, cgr_map *taken, const cgr_component 
     return cgr_map_put(taken, component->scope, entry, state->error);
 }
 
-static cgr_status claim(const naming *state, cgr_map *taken, const cgr_component *component)
-{
-    const holder *first = cgr_map_get(taken, component->scope);
-    if (!first)
-        return hold(state, taken, component);
-    cgr_error_set(state->error, CGR_ERROR_SPEC, "two siblings have the scope \"%.80s\"",
-                  component->scope);
-    return cgri_component_locate(state->model, component, state->error);
-}
-
 static cgr_status number(const naming *state, cgr_map *taken, cgr_component *component)
 {
     const char *base = component->scope;
@@ -50,6 +40,19 @@ static cgr_status number(const naming *state, cgr_map *taken, cgr_component *com
         while (component->scope && cgr_map_get(taken, component->scope));
     }
     return hold(state, taken, component);
+}
+
+/* Copies of one spec cannot help having one scope. */
+static cgr_status claim(const naming *state, cgr_map *taken, cgr_component *component)
+{
+    const holder *first = cgr_map_get(taken, component->scope);
+    if (!first)
+        return hold(state, taken, component);
+    if (first->component->written == component->written)
+        return number(state, taken, component);
+    cgr_error_set(state->error, CGR_ERROR_SPEC, "two siblings have the scope \"%.80s\"",
+                  component->scope);
+    return cgri_component_locate(state->model, component, state->error);
 }
 
 /* Given scopes come first, and refs last, so that a ref never changes a parameter's path. */

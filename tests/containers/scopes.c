@@ -70,3 +70,12 @@ TEST(made_layers_are_named_as_in_a_list)
                  "'dropout_layer_params': [null, 0.5, 0]}",
                  "dense preprocessing_combiner conv2d dense-1 dense-2 dropout dense-3");
 }
+
+TEST(copies_of_a_spec_with_a_scope_are_numbered)
+{
+    assert_paths(
+        "{'type': 'repeater', 'repeats': 3, 'sub_component': {'type': 'abs', 'scope': 'unit'}}",
+        "unit unit-1 unit-2");
+    assert_paths("{'type': 'residual', 'residual_unit': {'scope': 'unit', 'layers': ['abs']}}",
+                 "unit unit/abs unit-1 unit-1/abs add");
+}
