@@ -2,6 +2,7 @@
  * method is replaced by what it declares. So one dispatcher finds these errors and the later ones.
  */
 #include "build/builder.h"
+#include "value/internal.h"
 
 const cgr_nest *cgri_declared_result(const cgri_builder *builder, const cgr_method *method)
 {
@@ -26,7 +27,7 @@ static cgr_status check_all(cgri_builder *builder)
     const cgr_model *model = builder->model;
     builder->checked =
         cgr_alloc(builder->arena, model->component_count, sizeof(bool), builder->error);
-    builder->placeholder = cgr_tensor_wrap(builder->arena, &(cgr_shape){0}, NULL, builder->error);
+    builder->placeholder = cgri_tensor_shapeless(builder->arena, builder->error);
     if (!builder->checked || !builder->placeholder)
         return builder->error->status;
     for (size_t i = 0; i < model->component_count; i++) {

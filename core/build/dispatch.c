@@ -37,6 +37,8 @@ static const cgr_nest *call_each(void *user, const cgr_path *path, const cgr_nes
     cgri_frame *frame = user;
     if (cgr_nest_kind(items[0]) != CGR_KIND_TENSOR)
         return items[0];
+    if (frame->call.checking)
+        return cgr_unknown();
     frame->call.path = path ? cgr_path_text(frame->call.arena, path, error) : "";
     return frame->call.path ? frame->method->each(&frame->call, items[0]) : NULL;
 }
@@ -45,7 +47,8 @@ static const cgr_nest *invoke(cgri_frame *frame)
 {
     const cgr_method *method = frame->method;
     cgr_call *call = &frame->call;
-    if (call->checking && !method->routes)
+    bool keeps_structure = !method->call && method->returns == CGR_RETURNS_DEPENDS;
+    if (call->checking && !method->routes && !keeps_structure)
         return cgri_declared_result(frame->builder, method);
     if (method->call)
         return method->call(call);

@@ -71,6 +71,17 @@ static bool fits_alone(const cgr_nest *node, cgr_option_kind kind)
     }
 }
 
+/* A dict with such a key would print as something else. "$tuple" may stand for its list. */
+static bool has_reserved_key(const cgr_nest *node)
+{
+    if (cgr_nest_size(node) == 1 && cgr_nest_kind(cgr_nest_get(node, "$tuple")) == CGR_KIND_LIST)
+        return false;
+    for (size_t i = 0; cgr_nest_keys(node) && i < cgr_nest_size(node); i++)
+        if (cgr_nest_keys(node)[i][0] == '$')
+            return true;
+    return false;
+}
+
 /* The first node that is not of the kind, or NULL. */
 static const cgr_nest *misfit(const cgr_nest *node, cgr_option_kind kind)
 {
@@ -84,7 +95,7 @@ static const cgr_nest *misfit(const cgr_nest *node, cgr_option_kind kind)
     if (list && kind == CGR_OPTION_NUMBERS)
         return misfit_among_items(node, kind);
     if (kind == CGR_OPTION_SELECTION && (list || cgr_nest_kind(node) == CGR_KIND_DICT))
-        return misfit_among_items(node, kind);
+        return has_reserved_key(node) ? node : misfit_among_items(node, kind);
     return fits_alone(node, kind) ? NULL : node;
 }
 

@@ -7,6 +7,9 @@
 /* A new tensor with this one's shape and bounds, and no data. */
 const cgr_tensor *cgri_tensor_outline(cgr_arena *arena, const cgr_tensor *tensor, cgr_error *error);
 
+/* A scalar to all but messages, which call it "a tensor". */
+const cgr_tensor *cgri_tensor_shapeless(cgr_arena *arena, cgr_error *error);
+
 /* The shape of an outline that nobody else has seen yet, to change. */
 cgr_shape *cgri_outline_shape(const cgr_tensor *outline);
 

@@ -45,7 +45,8 @@ cgr_label cgr_nest_label(const cgr_nest *nest)
     cgr_label label = {""};
     switch (cgr_nest_kind(nest)) {
     case CGR_KIND_TENSOR:
-        return cgr_shape_label(&nest->tensor->shape);
+        return nest->tensor->shapeless ? (cgr_label){"a tensor"}
+                                       : cgr_shape_label(&nest->tensor->shape);
     case CGR_KIND_NONE:
         return (cgr_label){"none"};
     case CGR_KIND_UNKNOWN:

@@ -29,6 +29,7 @@ typedef struct cgri_tensor {
     const char *name;
     cgri_bounds bounds;
     void *symbol;
+    bool shapeless; /* it stands for a tensor of which nothing more is known */
 } cgri_tensor;
 
 /* Where the topmost node of some parsed JSON stands. */

@@ -131,6 +131,9 @@ const cgr_nest *cgr_nest_select(cgr_arena *arena, const cgr_nest *nest, const cg
     if (path)
         return cgr_nest_copy(arena, cgr_nest_at(nest, path, error), error);
 
+    const cgr_nest *tuple = cgr_nest_get(selection, "$tuple");
+    if (tuple && cgr_nest_size(selection) == 1)
+        selection = tuple;
     size_t count = cgr_nest_size(selection);
     cgr_nest *result = NULL;
     if (cgri_is_sequence(selection))

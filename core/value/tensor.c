@@ -81,6 +81,14 @@ const cgr_tensor *cgri_tensor_outline(cgr_arena *arena, const cgr_tensor *tensor
     return outline;
 }
 
+const cgr_tensor *cgri_tensor_shapeless(cgr_arena *arena, cgr_error *error)
+{
+    cgr_nest *node = shape_alone(arena, &(cgr_shape){0}, error);
+    if (node)
+        node->tensor->shapeless = true;
+    return node;
+}
+
 static bool is_tensor(const cgr_nest *nest)
 {
     return nest && nest->kind == CGR_KIND_TENSOR;

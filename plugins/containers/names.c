@@ -7,6 +7,9 @@ static cgr_status check_key(cgr_map *seen, const cgr_nest *key, cgr_error *error
     if (!name)
         return CGR_FAIL_AT(error, key, "a key in _args must be a text, but is %s",
                            cgr_nest_label(key).text);
+    if (name[0] == '$')
+        return CGR_FAIL_AT(error, key, "a key in _args cannot start with \"$\", as \"%.80s\" does",
+                           name);
     if (cgr_map_get(seen, name))
         return CGR_FAIL_AT(error, key, "_args names \"%.80s\" twice", name);
     return cgr_map_put(seen, name, key, error);

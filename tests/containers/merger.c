@@ -40,3 +40,9 @@ TEST(bad_options_are_refused_at_load)
     assert_refused(MERGER("'_args': [2, 3]"), NULL, "#/_args/0", "text");
     assert_refused(MERGER("'_args': ['x', 'x']"), NULL, "#/_args/1", "twice");
 }
+
+TEST(it_makes_no_key_that_json_reserves)
+{
+    assert_refused("{'type': 'container-merger', '_args': ['$tuple']}", NULL, "#/_args/0",
+                   "$tuple");
+}
