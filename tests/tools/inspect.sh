@@ -58,6 +58,25 @@ a_model_shows_shapes_and_parameters() {
     same_row tied dense 'float32[B,5]' 'float32[B,5]' 30
 }
 
+the_parameters_of_every_method_count() {
+    echo '{"input_space": {"type": "float", "shape": [2]}, "api_methods": [
+        {"api": "act", "function": {"type": "dense", "units": 2}},
+        {"api": "judge", "function": {"type": "dense", "units": 1}},
+        {"api": "unfit", "function": {"type": "embedding", "vocab_size": 2, "embed_dim": 2}}]}' >model.json
+    run 0 cgraph-inspect model.json
+    same_row '(root)' stack 'float32[B,2]' 'float32[B,2]' 9
+    same_row judge dense - - 3
+    same_row unfit embedding - - -
+}
+
+a_model_that_needs_a_time_axis_is_shown_with_one() {
+    echo '{"input_space": "float", "type": "batch-apply", "sub_component": "abs"}' >model.json
+    run 0 cgraph-inspect model.json
+    same_row '(root)' batch-apply 'float32[B,T]' 'float32[B,T]' 0
+    run 0 cgraph-inspect --dot model.json
+    has stdout 'float32[B,T]'
+}
+
 without_a_space_only_loaded_parameters_count() {
     echo '[{"scope": "a/b", "layers": [{"type": "dense", "units": 3}]}]' >model.json
     run 0 cgraph-inspect model.json
@@ -138,6 +157,8 @@ check plugins_and_types_are_listed
 check a_type_shows_options_and_methods
 check a_source_shows_its_options
 check a_model_shows_shapes_and_parameters
+check the_parameters_of_every_method_count
+check a_model_that_needs_a_time_axis_is_shown_with_one
 check without_a_space_only_loaded_parameters_count
 check the_picture_follows_the_data
 check the_picture_leaves_no_branch_dangling

@@ -87,6 +87,24 @@ check_reads_no_input() {
     has stderr predict
 }
 
+a_model_that_needs_a_time_axis_gets_one_without_data() {
+    echo '{"type": "batch-apply", "sub_component": {"type": "dense", "units": 1}}' >model.json
+    set -- --input-space '{"type": "float", "shape": [2]}' model.json
+    run 0 cgraph-run --bench 0 "$@"
+    run 0 cgraph-run --check --save saved.safetensors "$@"
+    feed '[[[0, 0], [0, 0]]]'
+    run 0 cgraph-run saved.safetensors
+    prints '[[[0.0], [0.0]]]'
+    run 1 cgraph-run --check --input-space '{"type": "float", "shape": [2], "add_batch_rank": true}' model.json
+    has stderr 'time axis'
+}
+
+saving_before_any_shape_is_known_earns_a_warning() {
+    write_models
+    run 0 cgraph-run --check --save saved.safetensors dense.json
+    has stderr warning 'no parameters'
+}
+
 a_saved_model_keeps_its_parameters() {
     write_models
     feed '[[1, 2]]'
@@ -183,6 +201,8 @@ check keep_going_answers_every_value
 check a_program_converses_through_pipes
 check more_shapes_than_sessions
 check check_reads_no_input
+check a_model_that_needs_a_time_axis_gets_one_without_data
+check saving_before_any_shape_is_known_earns_a_warning
 check a_saved_model_keeps_its_parameters
 check saving_makes_the_parameters_of_every_method
 check a_file_size_limit_leaves_nothing

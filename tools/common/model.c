@@ -41,9 +41,21 @@ cgr_model *model_open(const command_context *context, const char *path,
     return model;
 }
 
-cgr_status model_trace(cgr_model *model, const cgr_trace *trace, cgr_error *error)
+cgr_program *model_program(cgr_model *model, cgr_trace *trace, cgr_error *error)
 {
     cgr_program *program = cgr_program_new(model, trace, error);
+    if (program || error->status != CGR_ERROR_BUILD || trace->time)
+        return program;
+    cgr_error over_time;
+    trace->time = 1;
+    program = cgr_program_new(model, trace, &over_time);
+    trace->time = program != NULL;
+    return program;
+}
+
+cgr_status model_trace(cgr_model *model, cgr_trace *trace, cgr_error *error)
+{
+    cgr_program *program = model_program(model, trace, error);
     if (!program)
         return error->status;
     cgr_program_release(program);
@@ -56,6 +68,7 @@ void model_complete(const command_context *context, cgr_model *model, const cgr_
     for (const cgr_method *const *method = cgr_component_methods(root); *method; method++) {
         cgr_trace trace = *pattern;
         trace.method = (*method)->name;
+        trace.time = 0;
         cgr_error error;
         if (cgr_model_space(model, trace.method) && model_trace(model, &trace, &error))
             command_report(context, "warning: saving without the parameters of %.80s: %s",

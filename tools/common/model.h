@@ -23,8 +23,12 @@ cgr_model *model_keep(const command_context *context, cgr_model *model);
 cgr_model *model_open(const command_context *context, const char *path,
                       const model_settings *settings);
 
-/* Builds a program and drops it, for its errors, its parameters or what its observer sees. */
-cgr_status model_trace(cgr_model *model, const cgr_trace *trace, cgr_error *error);
+/* A program for the space's own shapes. Where data would decide the outer axes and the model needs
+ * a time axis, it has one, and `trace` is changed to say so. */
+cgr_program *model_program(cgr_model *model, cgr_trace *trace, cgr_error *error);
+
+/* Builds that program and drops it, for its errors, its parameters or what its observer sees. */
+cgr_status model_trace(cgr_model *model, cgr_trace *trace, cgr_error *error);
 
 /* A saved model never makes up a parameter, so this makes those of every method that has a space.
  * One that its space does not suit only earns a warning: it must not cost the user the file. */

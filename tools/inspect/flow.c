@@ -195,7 +195,10 @@ cgr_status dot_add_flow(dot *self, const survey *model)
         .picture = self, .model = model, .arena = arena, .sources = cgr_map_new(arena, error)};
     if (!state.sources)
         return error->status;
-    return model_trace(
-        model->model,
-        CGR_SIZED(cgr_trace, .method = model->method, .observe = observe, .user = &state), error);
+    cgr_trace trace = {.size = sizeof trace,
+                       .method = model->method,
+                       .time = model->time,
+                       .observe = observe,
+                       .user = &state};
+    return model_trace(model->model, &trace, error);
 }

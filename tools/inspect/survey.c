@@ -135,16 +135,37 @@ static cgr_status count_parameters(survey *self, cgr_arena *arena, cgr_error *er
     return CGR_OK;
 }
 
+/* So that their parameters count. One whose space does not suit it has none to show. */
+static void trace_other_methods(const survey *self)
+{
+    const cgr_component *root = self->entries->component;
+    for (const cgr_method *const *method = cgr_component_methods(root); *method; method++) {
+        cgr_trace trace = {.size = sizeof trace, .method = (*method)->name};
+        cgr_error ignored;
+        if (*method != cgr_component_method(root, self->method))
+            (void)model_trace(self->model, &trace, &ignored);
+    }
+}
+
+/* The watcher must not see an attempt that fails, so it comes second. */
+static cgr_status trace_methods(survey *self, cgr_error *error)
+{
+    cgr_trace trace = {.size = sizeof trace, .method = self->method};
+    if (model_trace(self->model, &trace, error))
+        return error->status;
+    self->time = trace.time;
+    trace_other_methods(self);
+    trace.observe = observe;
+    trace.user = &(watcher){.survey = self};
+    return model_trace(self->model, &trace, error);
+}
+
 cgr_status survey_take(survey *self)
 {
     cgr_arena *arena = self->context->arena;
     cgr_error *error = self->context->error;
-    watcher watch = {.survey = self};
-    const cgr_trace *trace =
-        CGR_SIZED(cgr_trace, .method = self->method, .observe = observe, .user = &watch);
     self->traced = cgr_model_space(self->model, self->method) != NULL;
-    if (list_components(self, arena, error) ||
-        (self->traced && model_trace(self->model, trace, error)))
+    if (list_components(self, arena, error) || (self->traced && trace_methods(self, error)))
         return error->status;
     return count_parameters(self, arena, error);
 }

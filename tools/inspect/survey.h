@@ -19,6 +19,7 @@ typedef struct survey {
     const command_context *context;
     cgr_model *model;
     const char *method;
+    size_t time; /* of the trace that suits it */
     bool traced; /* the method has an input space */
     size_t count;
     survey_entry *entries; /* each before its children */

@@ -71,8 +71,10 @@ void survey_print_table(const survey *self)
     for (const survey_entry *entry = self->entries; entry < self->entries + self->count; entry++) {
         for (size_t column = 0; column < columns; column++)
             print_cell(cell(entry, column), widths[column]);
-        if (counted)
+        if (counted && (entry->parameters || entry->input))
             printf("%10zu", entry->parameters);
+        else if (counted)
+            printf("%10s", "-");
         putchar('\n');
     }
     if (!self->traced)

@@ -171,7 +171,7 @@ cgr_status run_bench(run_job *job)
                         "%s has no input space for --bench to draw from; give \"input_space\" in "
                         "the spec, or --input-space",
                         job->context->operands[0]);
-    cgr_program *program = cgr_program_new(job->model, job->trace, error);
+    cgr_program *program = model_program(job->model, &job->trace, error);
     cgr_session *session = program ? cgr_session_new(program, error) : NULL;
     cgr_status status = session ? time_session(job, session) : error->status;
     job->built = program != NULL;

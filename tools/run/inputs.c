@@ -147,7 +147,7 @@ cgr_status run_inputs(run_job *job)
     const run_settings *settings = job->settings;
     conversation self = {.job = job,
                          .error = job->context->error,
-                         .sessions = {.model = job->model, .trace = job->trace}};
+                         .sessions = {.model = job->model, .trace = &job->trace}};
     if (settings->expect) {
         self.expected =
             expect_open(job->context->arena, settings->expect, settings->tolerance, self.error);

@@ -21,7 +21,7 @@ static cgr_status build(run_job *job)
     if (job->built || !job->space)
         return CGR_OK;
     job->built = true;
-    return model_trace(job->model, job->trace, job->context->error);
+    return model_trace(job->model, &job->trace, job->context->error);
 }
 
 static cgr_status save(run_job *job)
@@ -31,8 +31,12 @@ static cgr_status save(run_job *job)
         return context->error->status;
     bool loaded =
         job->settings->model.weights || cgr_ends_with(context->operands[0], ".safetensors");
+    if (!loaded && !job->built)
+        command_report(
+            context,
+            "warning: saving no parameters: it takes an input or an input space to make them");
     if (!loaded)
-        model_complete(context, job->model, job->trace);
+        model_complete(context, job->model, &job->trace);
     return cgr_model_save(job->model, job->settings->save, context->error);
 }
 
@@ -47,9 +51,9 @@ static cgr_status run(const void *user, const command_context *context)
                    .context = context,
                    .model = model,
                    .space = cgr_model_space(model, settings->model.method),
-                   .trace = CGR_SIZED(cgr_trace, .method = settings->model.method,
-                                      .batch = settings->batch, .threads = settings->threads,
-                                      .reference = settings->reference)};
+                   .trace = *CGR_SIZED(cgr_trace, .method = settings->model.method,
+                                       .batch = settings->batch, .threads = settings->threads,
+                                       .reference = settings->reference)};
     cgr_status status = settings->check        ? build(&job)
                         : settings->bench >= 0 ? run_bench(&job)
                                                : run_inputs(&job);

@@ -18,7 +18,7 @@ typedef struct run_job {
     const command_context *context;
     cgr_model *model;
     const cgr_space *space; /* of the method, or NULL */
-    const cgr_trace *trace; /* for the space's own shapes */
+    cgr_trace trace;        /* for the space's own shapes */
     bool built;             /* the method has been traced */
 } run_job;
 
