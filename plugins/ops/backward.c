@@ -3,7 +3,8 @@
 
 const cgr_tensor *output_gradient(cgr_call *call, const cgr_backward *backward)
 {
-    return cgr_reshape(call, backward->output_gradients[0], backward->node->outputs);
+    return cgr_reshape(call, cgr_cast(call, backward->output_gradients[0], CGR_FLOAT32),
+                       backward->node->outputs);
 }
 
 /* One step for each run of axes along which `shape` was repeated. */
@@ -28,7 +29,8 @@ void give_gradient(cgr_call *call, const cgr_backward *backward, size_t input,
                    const cgr_tensor *gradient)
 {
     const cgr_shape *shape = backward->node->inputs[input];
-    backward->input_gradients[input] = cgr_reshape(call, sum_repeats(call, gradient, shape), shape);
+    gradient = cgr_cast(call, sum_repeats(call, gradient, shape), shape->dtype);
+    backward->input_gradients[input] = cgr_reshape(call, gradient, shape);
 }
 
 const cgr_tensor *emit_scaled(cgr_call *call, const cgr_tensor *x, double factor)

@@ -62,7 +62,8 @@ static inline cgr_status scatter_gradient(cgr_call *call, const cgr_backward *ba
     const cgr_tensor *const *inputs = backward->inputs;
     give_gradient(call, backward, X,
                   cgr_emit(call, op,
-                           CGR_INPUTS(inputs[X], inputs[INDICES], output_gradient(call, backward)),
+                           CGR_INPUTS(cgr_cast(call, inputs[X], CGR_FLOAT32), inputs[INDICES],
+                                      output_gradient(call, backward)),
                            own_attributes(backward)));
     return CGR_OK;
 }

@@ -56,7 +56,8 @@ static cgr_status gradient(cgr_call *call, const cgr_backward *backward)
 {
     give_gradient(call, backward, 0,
                   cgr_emit(call, "slice_gradient",
-                           CGR_INPUTS(backward->inputs[0], output_gradient(call, backward)),
+                           CGR_INPUTS(cgr_cast(call, backward->inputs[0], CGR_FLOAT32),
+                                      output_gradient(call, backward)),
                            own_attributes(backward)));
     return CGR_OK;
 }

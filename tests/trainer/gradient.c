@@ -78,6 +78,17 @@ TEST(an_op_with_no_gradient_is_refused_only_on_a_trained_path)
     assert_says("spec.json#/1", "emit (emit)", "opaque has no gradient");
 }
 
+TEST(a_gradient_passes_through_float64)
+{
+    lesson self = lesson_of(
+        "[" LINE ", {'type': 'convert-type', 'to_dtype': 'float64'},"
+        " {'type': 'parallel', 'branches': ['identity', 'identity'], 'combine': 'concat'},"
+        " {'type': 'slice', 'start': 1}]",
+        "'mse'", DESCENT);
+    assert_ok(step_on(&self, "[[1]]", "[[0]]", NULL));
+    assert_value(parameters_of(&self), "{'dense/kernel': [[1]]}");
+}
+
 TEST(a_faulty_gradient_is_blamed)
 {
     ck_assert_int_eq(step_through("[" LINE ", {'type': 'emit', 'op': 'misshapen'}]"),
