@@ -42,6 +42,26 @@ static cgr_status watch_marks(cell_reader *self, const char *number, bool comma)
     return CGR_OK;
 }
 
+void cell_glance(cell_reader *self, const char *text)
+{
+    text += strspn(text, " +-");
+    size_t whole = strspn(text, DIGITS ".");
+    if (whole > 0 && text[whole] == ',') {
+        size_t decimals = strspn(text + whole + 1, DIGITS);
+        self->saw_comma |= decimals > 0 && !text[whole + 1 + decimals];
+    }
+}
+
+static cgr_status refuse_number(const cell_reader *self, const char *text)
+{
+    cgr_status status = refuse(self, "a number", text);
+    if (self->decimal_commas || !strchr(text, ','))
+        return status;
+    return cgr_error_append(
+        self->copy.error,
+        "; decimal commas are read only with the delimiter \";\", and thousands separators never");
+}
+
 static cgr_status read_real(cell_reader *self, cgr_dtype dtype, char *text, void *element)
 {
     char *comma = self->decimal_commas ? strchr(text, ',') : NULL;
@@ -55,7 +75,7 @@ static cgr_status read_real(cell_reader *self, cgr_dtype dtype, char *text, void
 
     /* The C library also reads hexadecimal, "nan" and "inf". */
     if (*end || text[strspn(text, DIGITS "+-.,eE")])
-        return refuse(self, "a number", text);
+        return refuse_number(self, text);
     if (isinf(real))
         return refuse_range(self, dtype, text);
     return self->decimal_commas ? watch_marks(self, text, comma) : CGR_OK;

@@ -15,6 +15,9 @@ typedef struct cell_reader {
     char doubtful[sizeof "-123.456"];
 } cell_reader;
 
+/* Notes a decimal comma in a cell that may not be wanted. */
+void cell_glance(cell_reader *self, const char *text);
+
 /* The bytes of a string go to `scratch`. */
 cgr_status cell_read(cell_reader *self, const column *wanted, cgr_string cell, cgr_arena *scratch,
                      void *element);

@@ -21,7 +21,7 @@ typedef struct table {
     size_t count;
     const cgr_nest *layout; /* the shapes of one row */
     const char *delimiters; /* to try */
-    locale_t numbers;       /* "C", whatever the host's is */
+    locale_t locale;        /* C, with the letters of Unicode, whatever the host's is */
 } table;
 
 /* Fills in the columns and the layout. */

@@ -1,7 +1,10 @@
 /* Finding a table's header: the first row that holds every wanted name. */
 #include "columns.h"
 
+#include <limits.h>
 #include <string.h>
+#include <wchar.h>
+#include <wctype.h>
 
 /* The cells that have one spelling, in the latest row that had it. */
 typedef struct sighting {
@@ -20,19 +23,34 @@ typedef struct search {
     const char *absent;
 } search;
 
-/* In lower case, without outer spaces or the quotes that those hid; valid until the next call. */
+/* In the thread's locale. A byte that is no character stays as it is. */
+static void add_upper_case(cgr_text *text, cgr_string name)
+{
+    for (size_t i = 0; i < name.size;) {
+        wchar_t letter = 0;
+        char bytes[MB_LEN_MAX];
+        size_t size = mbrtowc(&letter, name.bytes + i, name.size - i, &(mbstate_t){0});
+        if (size == 0 || size > name.size - i) {
+            cgr_text_add(text, name.bytes + i++, 1);
+            continue;
+        }
+        cgr_text_add(text, bytes,
+                     wcrtomb(bytes, (wchar_t)towupper((wint_t)letter), &(mbstate_t){0}));
+        i += size;
+    }
+}
+
+/* In upper case, without outer spaces or the quotes that those hid; valid until the next call. */
 static const char *fold(search *self, cgr_string name)
 {
     name = trimmed(name);
     if (name.size > 1 && name.bytes[0] == '"' && name.bytes[name.size - 1] == '"')
         name = (cgr_string){name.bytes + 1, name.size - 2};
     self->folded.size = 0;
-    cgr_text_add(&self->folded, name.bytes, name.size);
-    char *text = cgr_text_finish(&self->folded);
-    for (size_t i = 0; text && i < name.size; i++)
-        if (text[i] >= 'A' && text[i] <= 'Z')
-            text[i] += 'a' - 'A';
-    return text;
+    locale_t hosts = uselocale(self->wanted->locale);
+    add_upper_case(&self->folded, name);
+    uselocale(hosts);
+    return cgr_text_finish(&self->folded);
 }
 
 static const char *fold_name(search *self, const char *name)

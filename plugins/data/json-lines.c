@@ -24,6 +24,8 @@ static const cgr_nest *without_batch(cgr_arena *arena, const cgr_nest *space, cg
     size_t count = 0;
     keys[count] = "add_batch_rank";
     items[count++] = cgr_flag_new(arena, false, error);
+    if (cgr_nest_kind(space) == CGR_KIND_NONE)
+        space = cgr_text_new(arena, "float-box", error);
     if (cgr_nest_kind(space) != CGR_KIND_DICT) {
         keys[count] = cgr_nest_text(space) ? "type" : "$tuple";
         items[count++] = space;

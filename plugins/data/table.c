@@ -36,10 +36,12 @@ static cgr_status open_source(cgr_opening *opening)
     /* The tab goes first, since under another delimiter it could pass for a name's outer space. */
     self->delimiters = given ? given : "\t,;";
 
-    self->numbers = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    if (!self->numbers)
+    self->locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+    if (!self->locale)
+        self->locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    if (!self->locale)
         return CGR_FAIL(error, CGR_ERROR_MEMORY, "out of memory");
-    return cgr_arena_defer(opening->arena, free_locale, self->numbers, error);
+    return cgr_arena_defer(opening->arena, free_locale, self->locale, error);
 }
 
 static cgr_status begin(cgr_reading *reading)
@@ -60,7 +62,7 @@ static cgr_status begin(cgr_reading *reading)
     for (size_t i = 0; i < wanted->count; i++)
         if (self->cells[i] >= self->least)
             self->least = self->cells[i] + 1;
-    self->reader = (cell_reader){.numbers = wanted->numbers,
+    self->reader = (cell_reader){.numbers = wanted->locale,
                                  .copy = {.arena = reading->arena, .error = error},
                                  .decimal_commas = header->delimiter == ';'};
     return CGR_OK;
@@ -80,6 +82,9 @@ static cgr_status read_row(cgr_reading *reading, row_slots *slots)
         return CGR_FAIL(reading->error, CGR_ERROR_FORMAT,
                         "%.500s: line %zu: expected %zu cells, as in the header, got %zu",
                         reading->name, row->line, self->least, row->count);
+    for (size_t i = 0; self->reader.decimal_commas && !self->reader.saw_comma && i < row->filled;
+         i++)
+        cell_glance(&self->reader, row->cells[i].bytes);
     for (size_t i = 0; i < wanted->count; i++) {
         const column *each = &wanted->columns[i];
         cgr_string cell = row->cells[self->cells[i]];

@@ -57,3 +57,8 @@ TEST(strings_last_through_many_blocks)
     }
     assert_gives(source, "");
 }
+
+TEST(a_null_space_is_one_float)
+{
+    assert_gives(lines("null", "1\n0.5\n"), "[1.0,0.5]");
+}

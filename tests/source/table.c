@@ -34,6 +34,13 @@ TEST(a_sheet_reads_alike_however_it_was_saved)
         assert_gives(table(XY, forms[i]), XY_ROWS);
 }
 
+TEST(a_header_may_differ_in_the_case_of_any_letter)
+{
+    assert_gives(table("{'x': ['änderung', 'ЦЕНА'], 'y': 'Σ'}",
+                       "caf\xe9,ÄNDERUNG,Цена,σ\n0,1.5,2,3\n0,4,5,-6\n"),
+                 XY_ROWS);
+}
+
 TEST(each_file_has_its_own_header_and_delimiter)
 {
     scratch_file("1.csv", "a,b,c\n1.5,2,3\n");
@@ -97,6 +104,9 @@ TEST(a_point_that_may_group_thousands_is_refused_beside_decimal_commas)
 {
     assert_gives(table("{'v': 'v'}", "n;v\n1;1.250\n"), "{'v':[1.25]}");
     assert_fails(table("{'v': 'v'}", "n;v\n1;1.250\n2;0,5\n"), "\"1.250\"", "ambiguous");
+    assert_fails(table("{'v': 'v'}", "n;v\n-0,5;1.250\n"), "\"1.250\"", "ambiguous");
+    assert_gives(table("{'v': 'v'}", "n;v\n1,2,3;1.250\n"), "{'v':[1.25]}");
+    assert_fails(table("{'v': 'v'}", "v\n1,5\n"), "1,5", "only with the delimiter \";\"");
     assert_fails(table("{'v': 'v'}", "n;v\n1;1.250,5\n"), "a number", "1.250,5");
 }
 
