@@ -9,8 +9,9 @@
 #include <math.h>
 #include <string.h>
 
-#define JOB_KEYS \
-    "model", "optimizer", "steps", "epochs", "seed", "checkpoint_every", "tasks", "comment"
+#define JOB_KEYS                                                                             \
+    "model", "optimizer", "steps", "epochs", "seed", "checkpoint_every", "tasks", "comment", \
+        "$schema"
 #define TASK_KEYS "data", "inputs", "targets", "loss", "validation", "method"
 
 static const cgr_option *const *const job_options =
