@@ -1,6 +1,7 @@
 /* Checkpoints. docs/files.md gives the format. */
 #include "train/train.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 #define STEPS "$steps"
@@ -53,9 +54,26 @@ static const cgr_nest *extras(const cgr_trainer *trainer, const cgr_nest *notes,
     return cgr_dict_new(scratch, count, names, tensors, error);
 }
 
+/* An update can overflow though its loss and gradient were finite. Only the next step would tell.
+ */
+static cgr_status check_parameters(const cgr_trainer *trainer, const char *path, cgr_error *error)
+{
+    for (size_t i = 0; i < cgr_map_size(trainer->finite); i++) {
+        const cgri_parameter *weights =
+            cgr_map_get(trainer->model->parameters, cgr_map_keys(trainer->finite)[i]);
+        if (weights && !cgri_all_finite(weights->data, cgr_shape_count(&weights->shape)))
+            return CGR_FAIL(error, CGR_ERROR_RUN,
+                            "%.500s: not written, as %.200s is not finite after step %" PRIu64,
+                            path, weights->path, trainer->steps);
+    }
+    return CGR_OK;
+}
+
 cgr_status cgr_trainer_save(cgr_trainer *trainer, const char *path, const cgr_nest *notes,
                             cgr_error *error)
 {
+    if (check_parameters(trainer, path, error))
+        return error->status;
     cgr_arena *scratch = cgr_arena_new(cgr_arena_config(trainer->arena), error);
     const cgr_nest *tensors = scratch ? extras(trainer, notes, scratch, error) : NULL;
     cgr_status status =

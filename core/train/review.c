@@ -18,7 +18,7 @@ static size_t count_of(const cgr_node *node, size_t input)
 }
 
 /* Zero times anything finite is zero, and NaN spreads through a sum. */
-static bool all_finite(const float *values, size_t count)
+bool cgri_all_finite(const float *values, size_t count)
 {
     cgri_floats zeros[4] = {0}; /* several, so that no addition waits for the one before */
     size_t i = 0;
@@ -76,7 +76,7 @@ static cgr_status run(const cgr_step *step)
                         isnan(loss) ? "NaN" : "infinite");
     for (size_t i = 0; i < self->updates.count; i++) {
         cgr_range own = cgr_step_share(step, count_of(step->node, 1 + i), CGRI_FLOATS);
-        if (!all_finite((const float *)step->inputs[1 + i] + own.first, own.end - own.first))
+        if (!cgri_all_finite((const float *)step->inputs[1 + i] + own.first, own.end - own.first))
             return CGR_FAIL(step->error, CGR_ERROR_RUN, "the gradient of %.200s is not finite",
                             self->updates.items[i].weights->parameter->path);
     }

@@ -53,16 +53,16 @@ static cgri_frame loss_frame(cgri_builder *builder, const cgr_task *task)
 }
 
 /* Returns what a loss is called with: (result, targets). */
-static const cgr_nest *trace_result(cgri_builder *builder, request *self, size_t rank, size_t ranks)
+static const cgr_nest *trace_result(cgri_frame *frame, request *self, size_t rank, size_t ranks)
 {
+    cgri_builder *builder = frame->builder;
     const cgr_nest *batch =
         cgri_batch_trace(builder, &self->made.batch, self->inputs, self->targets, rank, ranks);
     const cgr_nest *result = cgri_trace_model(builder, builder->model, self->task->method,
                                               cgr_nest_get(batch, "inputs"));
-    return result ? cgr_tuple_new(builder->arena, 2,
-                                  CGR_LIST(cgr_nest, result, cgr_nest_get(batch, "targets")),
-                                  builder->error)
-                  : NULL;
+    const cgr_nest *targets =
+        result ? cgri_align_targets(&frame->call, result, cgr_nest_get(batch, "targets")) : NULL;
+    return cgr_tuple_new(builder->arena, 2, CGR_LIST(cgr_nest, result, targets), builder->error);
 }
 
 static const cgr_nest *trace_step(cgri_builder *builder, void *user)
@@ -72,7 +72,7 @@ static const cgr_nest *trace_step(cgri_builder *builder, void *user)
     cgri_updates *updates = &self->made.updates;
     builder->training = true;
     cgri_frame frame = loss_frame(builder, self->task);
-    const cgr_nest *arguments = trace_result(builder, self, training->rank, training->ranks);
+    const cgr_nest *arguments = trace_result(&frame, self, training->rank, training->ranks);
     const cgr_tensor *loss =
         one_number(&frame, "loss", cgri_trace_model(builder, self->task->loss, NULL, arguments));
     if (!loss || cgri_append_gradients(&frame, loss, updates))
@@ -86,7 +86,7 @@ static const cgr_nest *trace_evaluation(cgri_builder *builder, void *user)
     request *self = user;
     const cgr_model *loss = self->task->loss;
     cgri_frame frame = loss_frame(builder, self->task);
-    const cgr_nest *arguments = trace_result(builder, self, 0, 1);
+    const cgr_nest *arguments = trace_result(&frame, self, 0, 1);
     const cgr_tensor *value =
         one_number(&frame, "loss", cgri_trace_model(builder, loss, NULL, arguments));
     const cgr_nest *metrics = cgr_none();

@@ -16,6 +16,7 @@ struct cgr_trainer {
     bool started; /* a program has been built */
 
     cgri_annex annex; /* the optimizer's state, the counts of updates, the losses' parameters */
+    cgr_map *finite;  /* paths of the trained parameters that began finite, as a mask may not */
     uint64_t steps;
     float *progress;
 };
@@ -59,6 +60,9 @@ bool cgri_batch_fits(const cgri_batch *batch, const cgr_nest *inputs, const cgr_
 cgr_status cgri_batch_feed(const cgri_batch *batch, const cgr_session *session,
                            const cgr_nest *inputs, const cgr_nest *targets, cgr_error *error);
 
+/* targets.c: the targets, with the result's outer axes where they start with its two sizes. */
+const cgr_nest *cgri_align_targets(cgr_call *call, const cgr_nest *result, const cgr_nest *targets);
+
 /* gradient.c: appends the steps that find the loss's gradients, and lists the parameters that have
  * one. `frame` is the loss's. */
 cgr_status cgri_append_gradients(cgri_frame *frame, const cgr_tensor *loss, cgri_updates *updates);
@@ -67,6 +71,9 @@ cgr_status cgri_append_gradients(cgri_frame *frame, const cgr_tensor *loss, cgri
  * they are finite, and then counts the updates. Returns the loss. */
 const cgr_tensor *cgri_append_review(cgri_frame *frame, const cgr_training *training, float share,
                                      const cgr_tensor *loss, const cgri_updates *updates);
+
+/* `values` are aligned as any tensor's. */
+bool cgri_all_finite(const float *values, size_t count);
 
 /* update.c: appends the optimizer's steps, which write the parameters and its own state. */
 cgr_status cgri_append_updates(cgri_builder *builder, const cgr_trainer *trainer,

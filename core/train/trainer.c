@@ -33,10 +33,11 @@ static cgr_trainer *create(cgr_arena *arena, cgr_model *model, const cgr_trainin
     *trainer = (cgr_trainer){.arena = arena,
                              .model = model,
                              .annex = {arena, cgr_map_new(arena, error)},
+                             .finite = cgr_map_new(arena, error),
                              .progress = cgr_alloc_aligned(arena, sizeof(float), error)};
     CGRI_READ_SIZED(&trainer->training, training);
     trainer->training.ranks += !trainer->training.ranks;
-    if (!trainer->annex.parameters || !trainer->progress ||
+    if (!trainer->annex.parameters || !trainer->finite || !trainer->progress ||
         check_training(&trainer->training, error))
         return NULL;
     trainer->optimizer =

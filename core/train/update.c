@@ -120,6 +120,15 @@ static cgr_status append_update(cgri_builder *builder, const cgr_model *optimize
     return weights.update ? write_all_back(builder, first, &weights) : builder->error->status;
 }
 
+static cgr_status watch(const cgr_trainer *trainer, const cgri_parameter *weights, cgr_error *error)
+{
+    if (cgr_map_get(trainer->finite, weights->path) ||
+        !cgri_all_finite(weights->data, cgr_shape_count(&weights->shape)))
+        return CGR_OK;
+    const char *path = cgr_format(trainer->arena, error, "%s", weights->path);
+    return path ? cgr_map_put(trainer->finite, path, path, error) : error->status;
+}
+
 cgr_status cgri_append_updates(cgri_builder *builder, const cgr_trainer *trainer,
                                const cgri_updates *updates)
 {
@@ -128,7 +137,8 @@ cgr_status cgri_append_updates(cgri_builder *builder, const cgr_trainer *trainer
         return builder->error->status;
     progress->address = trainer->progress;
     for (size_t i = 0; i < updates->count; i++)
-        if (append_update(builder, trainer->optimizer, progress->tensor, &updates->items[i]))
+        if (append_update(builder, trainer->optimizer, progress->tensor, &updates->items[i]) ||
+            watch(trainer, updates->items[i].weights->parameter, builder->error))
             return builder->error->status;
     return CGR_OK;
 }

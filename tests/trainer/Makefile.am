@@ -6,6 +6,7 @@ tests_check_trainer_SOURCES = \
 	tests/trainer/gradient.c \
 	tests/trainer/lesson.c \
 	tests/trainer/lesson.h \
+	tests/trainer/targets.c \
 	tests/trainer/update.c
 tests_check_trainer_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_check_trainer_CFLAGS = $(TEST_CFLAGS)

@@ -91,3 +91,30 @@ TEST(notes_are_tensors)
         cgr_trainer_save(self.trainer, scratch_path("x"), parsed("{'a': 'text'}"), &error), CGR_OK);
     assert_says("note \"a\"", "tensor");
 }
+
+TEST(an_update_that_overflows_does_not_replace_the_last_file)
+{
+    lesson self = lesson_of(LINE, "'mse'", "{'type': 'gradient-descent', 'learning_rate': 1e30}");
+    assert_ok(step_on(&self, "[[1]]", "[[2]]", NULL));
+    const char *path = checkpoint_of(&self, NULL);
+    assert_ok(step_on(&self, "[[1e10]]", "[[0]]", NULL));
+    ck_assert_int_eq(cgr_trainer_save(self.trainer, path, NULL, &error), CGR_ERROR_RUN);
+    assert_says("kernel is not finite after step 2");
+
+    lesson resumed = lesson_of(LINE, "'mse'", DESCENT);
+    assert_made(cgr_trainer_resume(resumed.trainer, path, &error));
+    ck_assert_uint_eq(cgr_trainer_steps(resumed.trainer), 1);
+}
+
+TEST(a_bias_that_masks_from_the_start_is_saved)
+{
+    lesson self = lesson_of("[{'type': 'dense', 'units': 2}, 'softmax']", "'mse'", DESCENT);
+    assert_ok(cgr_model_set_parameters(self.model,
+                                       value_of("{'dense/kernel': {'$tensor': {'dtype': 'float32', "
+                                                "'shape': [2, 2], 'data': [1, 2, 3, 4]}},"
+                                                " 'dense/bias': {'$tensor': {'dtype': 'float32', "
+                                                "'shape': [2], 'data': [0, '-Infinity']}}}"),
+                                       &error));
+    assert_ok(step_on(&self, "[[1, 1]]", "[[0, 1]]", NULL));
+    checkpoint_of(&self, NULL);
+}
