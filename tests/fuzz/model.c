@@ -1,6 +1,10 @@
 /* The readers of models: specs and ONNX. */
 #include "trial.h"
 
+#include <cgraph/random.h>
+
+#include <string.h>
+
 enum {
     MOST_INPUTS = 3
 };
@@ -17,7 +21,7 @@ static void train(const trial *self, cgr_model *model, const cgr_session *sessio
     cgr_trainer_release(trainer);
 }
 
-/* Returns a new session that has run twice, so once from its own state; or NULL. */
+/* Returns a new session that has run once, or NULL. */
 static cgr_session *run(const trial *self, cgr_model *model, const cgr_nest *input, bool reference)
 {
     cgr_error *error = self->error;
@@ -26,7 +30,7 @@ static cgr_session *run(const trial *self, cgr_model *model, const cgr_nest *inp
     cgr_session *session = program ? cgr_session_new(program, error) : NULL;
     cgr_program_release(program);
     if (succeeded(self, session && !(input && cgr_session_feed(session, input, error)) &&
-                            !cgr_session_run(session, error) && !cgr_session_run(session, error)))
+                            !cgr_session_run(session, error)))
         return session;
     cgr_session_release(session);
     return NULL;
@@ -41,6 +45,35 @@ static cgr_status same_shape(void *user, const cgr_path *path, const cgr_nest *c
     return CGR_OK;
 }
 
+/* Gives each number an extreme top byte over equal lower ones: the least and greatest integers,
+ * -1, NaN, and huge and tiny floats. */
+static cgr_status fill_extremes(void *user, const cgr_path *path, const cgr_nest *const *items,
+                                cgr_error *error)
+{
+    (void)path, (void)error;
+    static const uint8_t tops[] = {0x00, 0x7e, 0x7f, 0x80, 0xfe, 0xff};
+    const cgr_shape *shape = cgr_tensor_shape(items[0]);
+    if (!shape || shape->dtype == CGR_BOOL || shape->dtype == CGR_STRING)
+        return CGR_OK;
+    uint64_t *key = user;
+    size_t size = cgr_dtype_size(shape->dtype), count = cgr_shape_count(shape);
+    uint8_t *element = cgr_tensor_data(items[0]);
+    for (size_t i = 0; i < count; i++, element += size) {
+        *key = cgr_random_bits(*key, 0);
+        memset(element, *key >> 63 ? 0xff : 0, size);
+        element[size - 1] = tops[*key % CGR_COUNT(tops)];
+    }
+    return CGR_OK;
+}
+
+static void run_on_extremes(const trial *self, cgr_session *session)
+{
+    uint64_t key = self->input.size;
+    REQUIRE(!cgr_nest_visit(1, CGR_LIST(cgr_nest, cgr_session_inputs(session)),
+                            CGR_EXPAND_COMPOSITES, fill_extremes, &key, self->error));
+    succeeded(self, !cgr_session_run(session, self->error));
+}
+
 void trial_model(const trial *self, cgr_model *model, const cgr_nest *input)
 {
     cgr_session *fast = run(self, model, input, false);
@@ -49,8 +82,10 @@ void trial_model(const trial *self, cgr_model *model, const cgr_nest *input)
         REQUIRE(!cgr_nest_visit(
             2, CGR_LIST(cgr_nest, cgr_session_outputs(plain), cgr_session_outputs(fast)),
             CGR_EXPAND_COMPOSITES, same_shape, NULL, self->error));
-        cgr_session_reset(plain);
         train(self, model, fast);
+        run_on_extremes(self, fast);
+        cgr_session_reset(plain);
+        run_on_extremes(self, plain);
     }
     cgr_session_release(plain);
     cgr_session_release(fast);
