@@ -75,7 +75,18 @@ another_jobs_file_is_refused() {
     run 0 cgraph-train job.json --weights model.safetensors
 }
 
+# The data starts with the one task's pass and batches.
+a_damaged_position_is_refused() {
+    job '"steps": 4, '"$fit"
+    run 0 cgraph-train job.json --steps 2 --save model.safetensors
+    header=$(od -An -N4 -tu4 model.safetensors)
+    printf '\177' | dd of=model.safetensors bs=1 seek=$((8 + header + 15)) conv=notrunc 2>/dev/null
+    run 1 cgraph-train job.json --resume model.safetensors
+    has stderr model.safetensors damaged
+}
+
 check from_every_step
+check a_damaged_position_is_refused
 check after_kill_9
 check after_a_signal INT
 check after_a_signal TERM

@@ -75,6 +75,9 @@ cgr_status checkpoint_resume(job *self, cgr_error *error)
 
     const position *rows = cgr_tensor_data(positions);
     for (size_t i = 0; i < self->task_count; i++) {
+        if (rows[i].batches > cgr_trainer_steps(self->trainer))
+            return CGR_FAIL(error, CGR_ERROR_FORMAT,
+                            "%.500s: damaged: it claims more batches than steps", path);
         self->tasks[i].used = rows[i];
         if (feed_seek(self->tasks[i].data, rows[i], error))
             return error->status;
