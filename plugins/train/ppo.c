@@ -126,6 +126,10 @@ static const cgr_tensor *per_sample(cgr_call *call, const cgr_tensor *x, size_t 
 
 static const cgr_tensor *standardize(cgr_call *call, const cgr_tensor *x)
 {
+    /* Equal advantages must give 0, but their mean is rounded, and the division would make 1 of
+     * that. */
+    x = cgr_binary(call, "subtract", x,
+                   cgr_emit(call, "slice", CGR_INPUTS(x), CGR_ATTRIBUTES(0, 0, 1)));
     const cgr_tensor *centred = cgr_binary(call, "subtract", x, mean_of_all(call, x));
     const cgr_tensor *variance = mean_of_all(call, cgr_binary(call, "multiply", centred, centred));
     return cgr_binary(call, "divide", centred,

@@ -23,6 +23,17 @@ TEST(advantages_are_standardised)
     assert_loss("'ppo-loss'", THREE_TO_ONE, TARGETS("[0, 1]", "[7.0, 7.0]", EVEN), 0);
 }
 
+PROPERTY(equal_advantages_favour_nothing, 20)
+{
+    double value = 0.1 + 0.37 * (double)seed;
+    assert_loss("'ppo-loss'", "[[0.0], [0.0], [0.0], [0.0], [0.0], [0.0], [0.0]]",
+                cgr_format(arena, &error,
+                           TARGETS("[0, 0, 0, 0, 0, 0, 0]", "[%f, %f, %f, %f, %f, %f, %f]",
+                                   "{'logits': [[0.0], [0.0], [0.0], [0.0], [0.0], [0.0], [0.0]]}"),
+                           value, value, value, value, value, value, value),
+                0);
+}
+
 TEST(a_masked_action_adds_no_entropy)
 {
     assert_loss(RAW ", 'weight_entropy': 0.5}", "[[0.0, '-Infinity', 0.0]]",
