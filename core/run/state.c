@@ -76,10 +76,26 @@ static const cgr_tensor *counterpart(const cgr_session *from, const cgri_state *
     return from->fresh ? NULL : cgr_nest_get(cgr_nest_get(from->state, state->place), state->name);
 }
 
+/* An input of another structure can leave state out, which would be lost without a word. */
+static cgr_status check_none_lost(const cgr_session *session, const cgr_session *from,
+                                  cgr_error *error)
+{
+    for (const cgri_state *state = from->program->states; state && !from->fresh;
+         state = state->next)
+        if (!cgr_nest_get(cgr_nest_get(session->state, state->place), state->name))
+            return CGR_FAIL(error, CGR_ERROR_VALUE,
+                            "this input has no place for the state \"%.80s\" of %.200s; the "
+                            "input's structure can change only after a full reset",
+                            state->name, state->place[0] ? state->place : "the model");
+    return CGR_OK;
+}
+
 cgr_status cgr_session_take_state(cgr_session *session, const cgr_session *from, cgr_error *error)
 {
     if (session == from)
         return CGR_OK;
+    if (check_none_lost(session, from, error))
+        return error->status;
     for (const cgri_state *state = session->program->states; state; state = state->next) {
         const cgr_tensor *earlier = counterpart(from, state);
         if (earlier &&

@@ -129,3 +129,14 @@ PROPERTY(a_failed_run_leaves_the_state, LAYERS)
     ck_assert_ptr_null(run_session(session, "[['NaN', 2]]"));
     assert_close(cgr_session_state(session), saved);
 }
+
+TEST(an_input_that_would_lose_state_needs_a_reset)
+{
+    cgr_session *both = session_like("'sequence'", "{'a': [1], 'b': [2]}");
+    cgr_session *one = session_like("'sequence'", "{'a': [1]}");
+    assert_made(run_session(both, "{'a': [1], 'b': [2]}"));
+    ck_assert_int_ne(cgr_session_take_state(one, both, &error), CGR_OK);
+    assert_says("\"b/", "full reset");
+    cgr_session_reset(both);
+    assert_ok(cgr_session_take_state(one, both, &error));
+}
