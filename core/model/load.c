@@ -163,6 +163,23 @@ static cgr_status enlist(const cgri_loader *loader, cgr_component *component)
     return CGR_OK;
 }
 
+static bool has_option(const cgr_type *type, const char *name)
+{
+    for (const cgr_option *const *option = type->options; option && *option; option++)
+        if (strcmp((*option)->name, name) == 0)
+            return true;
+    return false;
+}
+
+static cgr_status refuse_root_keys(const cgr_type *type, const cgr_nest *object, cgr_error *error)
+{
+    for (const char *const *key = CGR_NAMES(ROOT_KEYS); *key; key++)
+        if (cgr_nest_get(object, *key) && !has_option(type, *key))
+            return CGR_FAIL_AT(error, object,
+                               "unknown option \"%s\": only the root of a file may hold it", *key);
+    return CGR_OK;
+}
+
 static cgr_status fill_typed(cgri_loader *loader, cgr_component *component,
                              const cgri_library *library, bool root)
 {
@@ -170,6 +187,8 @@ static cgr_status fill_typed(cgri_loader *loader, cgr_component *component,
     if (!object || read_common_keys(loader, component) || enlist(loader, component))
         return loader->error->status;
     const cgr_type *type = component->type;
+    if (!root && refuse_root_keys(type, object, loader->error))
+        return loader->error->status;
     const char *const *ignored = root ? CGR_NAMES(COMMON_KEYS, ROOT_KEYS) : CGR_NAMES(COMMON_KEYS);
     component->options =
         cgr_options_read(loader->arena, type->options, ignored, object, loader->error);

@@ -69,3 +69,8 @@ TEST(includes_may_repeat_but_not_loop)
     assert_refused(cgr_format(arena, &error, "'%s'", scratch_path("loop.json")), NULL,
                    "loop.json#/1", "cycle");
 }
+
+TEST(a_key_of_the_root_says_where_it_belongs)
+{
+    assert_refused("[{'input_space': 'float'}]", NULL, "#/0", "input_space", "only the root");
+}
