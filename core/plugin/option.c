@@ -144,6 +144,8 @@ static const cgr_nest *read_option(cgr_arena *arena, const cgr_option *option, c
     }
     const cgr_nest *value = named ? named : positional;
     value = value ? value : aliased;
+    if (value && option->keeps_null && cgr_nest_kind(value) == CGR_KIND_NONE)
+        return value;
     if (option->fallback && cgr_nest_kind(value) == CGR_KIND_NONE)
         return cgr_json_parse(arena, option->fallback, strlen(option->fallback), option->name,
                               error);

@@ -168,7 +168,8 @@ const cgr_type encoding_network_type = CGR_TYPE(
         CGR_OPTION("dropout_layer_params", CGR_OPTION_ANY, "[]",
                    "What follows each dense layer: null, a rate, or {\"rate\", \"permanent\"}."),
         CGR_OPTION("activation", CGR_OPTION_TEXT, "\"relu\"",
-                   "Of every convolution and dense layer, the last one too.")),
+                   "Of every convolution and dense layer, the last one too; null for none.",
+                   .keeps_null = true)),
     .methods = CGR_METHODS(
         CGR_METHOD("apply", .help = "Returns one axis of features after the outer ones.",
                    .call = apply, .returns = CGR_RETURNS_TENSOR, .routes = true)));

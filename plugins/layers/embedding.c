@@ -41,7 +41,8 @@ const cgr_type embedding_type = CGR_TYPE(
                     CGR_OPTION("vocab_size", CGR_OPTION_SIZE, CGR_REQUIRED, "The number of ids."),
                     CGR_OPTION("initializer_spec", CGR_OPTION_ANY, "\"truncated_normal\"",
                                "The initial table: a number, a list [vocab_size][embed_dim] or "
-                               "\"truncated_normal\"."),
+                               "\"truncated_normal\"; null for Glorot uniform.",
+                               .keeps_null = true),
                     CGR_OPTION("partition_strategy", CGR_OPTION_TEXT, "\"mod\"", NO_EFFECT_HELP,
                                .choices = CGR_NAMES("mod", "div")),
                     CGR_OPTION("pad_empty", CGR_OPTION_FLAG, "false",

@@ -119,3 +119,14 @@ TEST(malformed_layers_are_refused_where_they_stand)
     assert_refused(ENCODER("'fc_layer_params': [4], 'activation': 'tan'"), NULL, "#/activation",
                    "tanh");
 }
+
+TEST(a_null_activation_is_none)
+{
+    const char *input = "[[1, -1]]";
+    const cgr_nest *linear =
+        run_spec(ENCODER("'fc_layer_params': [16], 'activation': 'linear'"), input);
+    assert_close(run_spec(ENCODER("'fc_layer_params': [16], 'activation': null"), input), linear);
+    const cgr_nest *rectified = run_spec(ENCODER("'fc_layer_params': [16]"), input);
+    assert_made(rectified);
+    ck_assert(!is_close(rectified, linear));
+}

@@ -32,13 +32,26 @@ TEST(pad_empty_gives_one_vector_of_zeros)
     assert_runs(TABLE "}", TENSOR("int32", "[2, 0]", "[]"), TENSOR("float32", "[2, 0, 2]", "[]"));
 }
 
+static double highest_entry(cgr_model *model)
+{
+    const cgr_tensor *table = cgr_nest_get(cgr_model_parameters(model, arena, &error), "embedding");
+    double highest = 0;
+    for (size_t i = 0; i < cgr_shape_count(cgr_tensor_shape(table)); i++)
+        highest = cgr_tensor_number(table, i) > highest ? cgr_tensor_number(table, i) : highest;
+    return highest;
+}
+
 TEST(the_default_table_lies_within_two_deviations)
 {
     cgr_model *model = load_spec("{'type': 'embedding-lookup', 'vocab_size': 400, 'embed_dim': 1}");
     assert_made(run_method(model, NULL, TENSOR("int32", "[1]", "[0]")));
-    const cgr_tensor *table = cgr_nest_get(cgr_model_parameters(model, arena, &error), "embedding");
-    double highest = 0;
-    for (size_t i = 0; i < 400; i++)
-        highest = cgr_tensor_number(table, i) > highest ? cgr_tensor_number(table, i) : highest;
-    ck_assert_double_eq_tol(highest, 0.09, 0.0101);
+    ck_assert_double_eq_tol(highest_entry(model), 0.09, 0.0101);
+}
+
+TEST(a_null_initializer_is_glorot_uniform)
+{
+    cgr_model *model = load_spec(
+        "{'type': 'embedding', 'vocab_size': 400, 'embed_dim': 1, 'initializer_spec': null}");
+    assert_made(run_method(model, NULL, TENSOR("int32", "[1]", "[0]")));
+    ck_assert_double_eq_tol(highest_entry(model), 0.12, 0.0024);
 }

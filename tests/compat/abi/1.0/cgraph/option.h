@@ -34,6 +34,7 @@ typedef struct cgr_option {
     const char *help;     /* one line */
     const char *const *choices;
     const char *alias; /* a second name */
+    bool keeps_null;   /* a written null means "none", and not the fallback */
 } cgr_option;
 
 /* CGR_OPTION("scale", CGR_OPTION_NUMBER, "1", "What to multiply by."), then any named fields. */
