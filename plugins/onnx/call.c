@@ -73,28 +73,42 @@ static cgr_status bind_input(binding *self, const port *input, const cgr_tensor 
     return put(self, input->wire, cgr_cast(self->call, tensor, input->dtype));
 }
 
-/* The batch axis is the first dynamic one, or in a model of fixed sizes the first that is as long
- * as the inputs' first. */
+/* The first axis whose symbol an input has too, or else the first dynamic one, or in a model of
+ * fixed sizes the first that has so many rows. */
+static size_t find_batch_axis(const binding *self, const Onnx__Shape *declared, size_t rows)
+{
+    size_t dynamic = CGR_NO_AXIS, alike = CGR_NO_AXIS;
+    for (size_t axis = 0; axis < declared->n_dims; axis++) {
+        const Onnx__Dimension *size = declared->dims[axis];
+        if (is_dynamic(size) && cgr_map_get(self->sizes, size->symbol))
+            return axis;
+        if (is_dynamic(size) && dynamic == CGR_NO_AXIS)
+            dynamic = axis;
+        if ((uint64_t)size->size == rows && alike == CGR_NO_AXIS)
+            alike = axis;
+    }
+    return dynamic != CGR_NO_AXIS ? dynamic : alike;
+}
+
+/* A further dynamic axis that no input names, such as a count of layers, is 1. */
 static const cgr_tensor *make_state(const binding *self, const port *state)
 {
-    bool led = self->leader && self->leader->rank > 1;
-    size_t rows = led ? self->leader->dims[0] : 1;
-    size_t dynamic = CGR_NO_AXIS, alike = CGR_NO_AXIS;
+    size_t rows = self->leader && self->leader->rank > 1 ? self->leader->dims[0] : 1;
+    size_t batch_axis = find_batch_axis(self, state->shape, rows);
     cgr_shape shape = {.dtype = state->dtype, .rank = state->shape->n_dims};
-    for (size_t axis = shape.rank; axis-- > 0;) {
+    for (size_t axis = 0; axis < shape.rank; axis++) {
         const Onnx__Dimension *size = state->shape->dims[axis];
-        if (is_dynamic(size)) {
-            const size_t *named = cgr_map_get(self->sizes, size->symbol);
-            const size_t *known = named ? named : self->batch;
-            shape.dims[axis] = known ? *known : rows;
-            dynamic = axis;
-        } else {
+        const size_t *named = cgr_map_get(self->sizes, size->symbol);
+        if (!is_dynamic(size))
             shape.dims[axis] = (uint64_t)size->size < SIZE_MAX ? (size_t)size->size : SIZE_MAX;
-            alike = shape.dims[axis] == rows ? axis : alike;
-        }
+        else if (named)
+            shape.dims[axis] = *named;
+        else if (axis == batch_axis)
+            shape.dims[axis] = self->batch ? *self->batch : rows;
+        else
+            shape.dims[axis] = 1;
     }
-    return cgr_state(self->call, state->wire->name, &shape,
-                     dynamic != CGR_NO_AXIS ? dynamic : alike);
+    return cgr_state(self->call, state->wire->name, &shape, batch_axis);
 }
 
 static bool is_fixed_at(const Onnx__Shape *declared, size_t axis)

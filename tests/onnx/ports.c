@@ -85,6 +85,18 @@ TEST(state_of_a_fixed_size_has_rows_too)
     assert_value(cgr_session_state(session), "{'': {'in': [[[0], [2], [3]]]}}");
 }
 
+TEST(of_two_dynamic_axes_the_batch_is_the_one_that_an_input_has)
+{
+    const char *graph =
+        "{'inputs': {'x': ['float32', 'B', 1], 'in': ['float32', 'layers', 'B', 1]},"
+        " 'outputs': ['out'], 'nodes': [['out', 'Add', 'in', 'x']]}";
+    cgr_session *session =
+        open_session(load_spec(graph_spec(graph, KEPT)), CGR_SIZED(cgr_trace, .batch = 2));
+    assert_made(run_session(session, "{'x': [[1], [2]]}"));
+    assert_ok(cgr_session_reset_rows(session, 1, (size_t[]){0}, &error));
+    assert_value(cgr_session_state(session), "{'': {'in': [[[0], [2]]]}}");
+}
+
 TEST(state_must_keep_its_shape)
 {
     assert_refused(total("'B'", "'state': {'in': 'y'}"), "[[1]]", "\"in\" from \"y\"",
