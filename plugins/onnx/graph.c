@@ -1,6 +1,8 @@
 /* Linking nodes by the names of their wires, and sorting those that the outputs need. */
 #include "translator.h"
 
+#include <string.h>
+
 cgr_status node_blame(const node *self, cgr_error *error)
 {
     const Onnx__Node *message = self->message;
@@ -66,13 +68,25 @@ cgr_status graph_read(cgr_load *load, graph *self)
     return CGR_OK;
 }
 
+static void fail_undefined(const graph *self, const char *name, cgr_error *error)
+{
+    cgr_error_set(error, CGR_ERROR_FORMAT,
+                  "\"%.200s\" is undefined: no input, initializer or node gives it", name);
+    for (size_t i = 0; i < self->message->n_sparse_initializers; i++) {
+        const Onnx__Tensor *values = self->message->sparse_initializers[i]->values;
+        if (values && strcmp(values->name, name) == 0)
+            cgr_error_set(error, CGR_ERROR_BUILD,
+                          "the sparse initializer \"%.200s\" is not supported", name);
+    }
+}
+
 static wire *mark_needed(const cgr_load *load, graph *self, const char *name)
 {
     wire *found = cgr_map_get(self->wires, name);
-    if (!found)
-        return CGR_FAIL_NULL(load->error, CGR_ERROR_FORMAT,
-                             "\"%.200s\" is undefined: no input, initializer or node gives it",
-                             name);
+    if (!found) {
+        fail_undefined(self, name, load->error);
+        return NULL;
+    }
     if (found->needed)
         return found;
     self->needed =

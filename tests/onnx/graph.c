@@ -23,6 +23,18 @@ TEST(broken_wiring_is_named)
     assert_graph_refused(GRAPH("[['t', 'y'], 'Relu', 'x']"), NULL, "output 1");
 }
 
+TEST(a_sparse_initializer_is_refused_by_name)
+{
+    Onnx__Model *model = graph_message(GRAPH("['y', 'Add', 'x', 'w']"));
+    Onnx__Tensor values = ONNX__TENSOR__INIT;
+    Onnx__SparseTensor sparse = ONNX__SPARSE_TENSOR__INIT;
+    values.name = (char[]){"w"};
+    sparse.values = &values;
+    model->graph->n_sparse_initializers = 1;
+    model->graph->sparse_initializers = (Onnx__SparseTensor *[]){&sparse};
+    assert_refused(model_spec(model, ""), NULL, "sparse initializer \"w\"");
+}
+
 TEST(unsupported_operators_are_listed_once_each_unless_pruned)
 {
     Onnx__Model *model = graph_message(
