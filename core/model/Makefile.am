@@ -1,5 +1,6 @@
 core_libcgraph_core_la_SOURCES += \
 	core/model/component.c \
+	core/model/create.c \
 	core/model/include.c \
 	core/model/load.c \
 	core/model/loader.h \

@@ -4,6 +4,9 @@
 
 #include "model/model.h"
 
+/* "$included" marks the root of a file that was inlined on saving. */
+#define CGRI_ROOT_KEYS "input_space", "components", "plugins", "$schema", "$included"
+
 /* The "components" of one file, which its refs and those of the files that it includes can see. */
 typedef struct cgri_library {
     const struct cgri_library *outer;
@@ -32,6 +35,10 @@ typedef struct cgri_load {
     size_t method_count;
     cgr_map *method_names;
 } cgri_load;
+
+/* Fills a component whose spec is no ref or include. `root` is for that of a file. */
+cgr_status cgri_create(cgri_loader *loader, cgr_component *component, const cgri_library *library,
+                       bool root);
 
 /* A file that a spec includes. It is parsed once, however often it is included. */
 typedef struct cgri_include {
