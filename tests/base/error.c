@@ -31,3 +31,9 @@ TEST(only_a_near_name_is_suggested)
     cgr_error_suggest(&error, "Layres", names, 3);
     ck_assert_str_eq(error.message, "unknown; did you mean \"layers\"?");
 }
+
+TEST(a_status_has_a_text)
+{
+    ck_assert_str_eq(cgr_status_text(CGR_ERROR_LIMIT), "past a limit");
+    ck_assert_str_eq(cgr_status_text((cgr_status)(CGR_ERROR_RUN + 1)), "unknown status");
+}

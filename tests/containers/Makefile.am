@@ -20,7 +20,8 @@ tests_check_containers_SOURCES = \
 	tests/containers/select.c \
 	tests/containers/splitter.c \
 	tests/containers/stack.c \
-	tests/containers/value-function.c
+	tests/containers/value-function.c \
+	tests/embed/heap.c
 tests_check_containers_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_check_containers_CFLAGS = $(TEST_CFLAGS)
 tests_check_containers_LDADD = $(TEST_LDADD)
