@@ -114,3 +114,19 @@ bool cgr_same_name(const char *a, const char *b)
             return true;
     return false;
 }
+
+size_t cgr_names_count(const char *const *names)
+{
+    size_t count = 0;
+    while (names && names[count])
+        count++;
+    return count;
+}
+
+bool cgr_names_hold(const char *const *names, const char *name)
+{
+    for (; names && *names; names++)
+        if (strcmp(*names, name) == 0)
+            return true;
+    return false;
+}

@@ -19,7 +19,7 @@ static void append_names(cgr_error *error, const char *const *names, size_t coun
 static void describe_taker(const cgri_frame *frame, cgr_error *error)
 {
     const cgr_method *method = frame->method;
-    size_t count = cgri_names_count(method->parameters);
+    size_t count = cgr_names_count(method->parameters);
     size_t required = count - method->optional;
     cgr_error_set(error, CGR_ERROR_BUILD, "%s takes ", cgri_component_label(frame->component).text);
     if (!method->parameters) {
@@ -59,7 +59,7 @@ static void describe_groups(const cgri_groups *groups, const cgr_method *giver, 
     if (groups->count)
         cgr_error_append(error, "%zu%s", groups->count, keywords ? " and " : "");
     if (groups->count && giver && giver->returns == CGR_RETURNS_TUPLE &&
-        cgri_names_count(giver->results) == groups->count) {
+        cgr_names_count(giver->results) == groups->count) {
         cgr_error_append(error, " (");
         append_names(error, giver->results, groups->count, groups->count);
         cgr_error_append(error, ")");
@@ -104,7 +104,7 @@ static cgr_status bind_keywords(const cgri_frame *frame, const cgri_groups *grou
     }
     for (size_t i = 0; matched < cgr_nest_size(groups->keywords); i++) {
         const char *keyword = cgr_nest_keys(groups->keywords)[i];
-        if (!cgri_names_hold(parameters, keyword))
+        if (!cgr_names_hold(parameters, keyword))
             return mismatch(frame, groups, keyword, "is unknown");
     }
     return CGR_OK;
@@ -126,7 +126,7 @@ static cgr_status check_arguments(const cgri_frame *frame, const cgri_groups *gr
             (kind == CGR_KIND_NONE && optional))
             continue;
         /* Methods that take nests throughout can list their parameters as their nests. */
-        if (method->nests != method->parameters && !cgri_names_hold(method->nests, name)) {
+        if (method->nests != method->parameters && !cgr_names_hold(method->nests, name)) {
             char fault[sizeof(cgr_label) + 32];
             (void)snprintf(fault, sizeof fault, "must be a tensor, not %s",
                            cgr_nest_label(arguments[i]).text);
@@ -145,7 +145,7 @@ cgr_status cgri_bind(cgri_frame *frame, const cgri_groups *groups,
     if (!method->parameters)
         return groups->count && groups->keywords ? mismatch(frame, groups, NULL, NULL) : CGR_OK;
 
-    size_t count = cgri_names_count(method->parameters);
+    size_t count = cgr_names_count(method->parameters);
     bool unknown = cgr_nest_kind(groups->value) == CGR_KIND_UNKNOWN;
     if (groups->count > count && !method->variadic && !unknown)
         return mismatch(frame, groups, NULL, NULL);

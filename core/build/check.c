@@ -10,7 +10,7 @@ const cgr_nest *cgri_declared_result(const cgri_builder *builder, const cgr_meth
         return builder->placeholder;
     if (method->returns != CGR_RETURNS_TUPLE && method->returns != CGR_RETURNS_DICT)
         return cgr_unknown();
-    size_t count = cgri_names_count(method->results);
+    size_t count = cgr_names_count(method->results);
     const cgr_nest **items = cgr_alloc(builder->arena, count, sizeof *items, builder->error);
     if (!items)
         return NULL;

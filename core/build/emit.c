@@ -13,7 +13,7 @@ static size_t larger(size_t a, size_t b)
 static cgr_status check_input(const cgr_op *op, const cgr_node *node, size_t index,
                               cgr_error *error)
 {
-    size_t named = cgri_names_count(op->inputs);
+    size_t named = cgr_names_count(op->inputs);
     const cgr_shape *shape = node->inputs[index];
     if (!shape && (index >= named || index < named - op->optional))
         return CGR_FAIL(error, CGR_ERROR_BUILD, "op %s lacks its input %zu", op->name, index);
@@ -30,7 +30,7 @@ static cgr_status check_input(const cgr_op *op, const cgr_node *node, size_t ind
 static cgr_status bind_inputs(cgri_builder *builder, cgri_step *step, cgr_inputs inputs)
 {
     const cgr_op *op = step->op;
-    size_t named = cgri_names_count(op->inputs);
+    size_t named = cgr_names_count(op->inputs);
     if (op->inputs && inputs.count > named && !op->variadic)
         return CGR_FAIL(builder->error, CGR_ERROR_BUILD, "op %s takes %zu inputs, but got %zu",
                         op->name, named, inputs.count);
@@ -58,7 +58,7 @@ static cgr_status infer(const cgri_builder *builder, cgri_step *step, cgr_attrib
 {
     cgr_node *node = &step->node;
     node->data = step->op->data;
-    node->attribute_count = larger(cgri_names_count(step->op->attributes), attributes.count);
+    node->attribute_count = larger(cgr_names_count(step->op->attributes), attributes.count);
     node->output_count = step->op->outputs;
     node->outputs =
         cgr_alloc(builder->arena, node->output_count, sizeof *node->outputs, builder->error);

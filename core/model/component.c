@@ -17,7 +17,7 @@ const cgr_method *cgr_component_method(const cgr_component *component, const cha
 {
     static const char *const synonyms[] = {"apply", "call", "preprocess", NULL};
     const cgr_method *method = name ? method_named(component, name) : component->target->methods[0];
-    if (!method && name && cgri_names_hold(synonyms, name))
+    if (!method && name && cgr_names_hold(synonyms, name))
         for (size_t i = 0; !method && synonyms[i]; i++)
             method = method_named(component, synonyms[i]);
     return method;

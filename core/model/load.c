@@ -65,7 +65,7 @@ static cgr_status fill_ref(cgri_loader *loader, cgr_component *component,
                            cgr_nest_label(ref).text);
     for (size_t i = 0; i < cgr_nest_size(spec); i++) {
         const char *key = cgr_nest_keys(spec)[i];
-        if (strcmp(key, "ref") != 0 && !(root && cgri_names_hold(CGR_NAMES(CGRI_ROOT_KEYS), key)))
+        if (strcmp(key, "ref") != 0 && !(root && cgr_names_hold(CGR_NAMES(CGRI_ROOT_KEYS), key)))
             return CGR_FAIL_AT(loader->error, spec,
                                "a ref cannot hold \"%.80s\"; put it on the definition", key);
     }

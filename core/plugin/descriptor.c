@@ -2,22 +2,6 @@
 #include "base/sized.h"
 #include "plugin/registry.h"
 
-size_t cgri_names_count(const char *const *names)
-{
-    size_t count = 0;
-    while (names && names[count])
-        count++;
-    return count;
-}
-
-bool cgri_names_hold(const char *const *names, const char *name)
-{
-    for (; names && *names; names++)
-        if (strcmp(*names, name) == 0)
-            return true;
-    return false;
-}
-
 typedef const void *copier(cgr_arena *arena, const void *descriptor, cgr_error *error);
 
 static void *widen(cgr_arena *arena, const void *descriptor, size_t size, cgr_error *error)
@@ -81,7 +65,7 @@ const cgr_method *cgri_method_copy(cgr_arena *arena, const cgr_method *method, c
         return flawed("method", method->name, "needs a name and one of `call` and `each`", error);
     if (method->each && method->parameters)
         return flawed("method", method->name, "cannot have parameters beside `each`", error);
-    if (method->optional > cgri_names_count(method->parameters))
+    if (method->optional > cgr_names_count(method->parameters))
         return flawed("method", method->name, "has more optional parameters than names", error);
     return method;
 }
@@ -121,7 +105,7 @@ static const void *copy_op(cgr_arena *arena, const void *descriptor, cgr_error *
         return NULL;
     if (!op->name || (!op->run && !op->prepare))
         return flawed("op", op->name, "needs a name, and `run` or `prepare`", error);
-    if (op->optional > cgri_names_count(op->inputs))
+    if (op->optional > cgr_names_count(op->inputs))
         return flawed("op", op->name, "has more optional inputs than names", error);
     if (!op->outputs)
         op->outputs = 1;

@@ -120,8 +120,8 @@ static cgr_status check_value(cgr_arena *arena, const cgr_option *option, const 
                            huge ? " (integers go up to 2147483647, numbers to 3.4e38)" : "");
     }
     const char *text = cgr_nest_text(value);
-    if (text && option->choices && !cgri_names_hold(option->choices, text)) {
-        refuse_name(option->name, text, option->choices, cgri_names_count(option->choices), error);
+    if (text && option->choices && !cgr_names_hold(option->choices, text)) {
+        refuse_name(option->name, text, option->choices, cgr_names_count(option->choices), error);
         return cgr_json_blame(value, error);
     }
     if (option->kind == CGR_OPTION_NUMBERS && cgr_nest_kind(value) == CGR_KIND_LIST &&
@@ -170,12 +170,12 @@ static cgr_status check_keys(const cgr_option *const *options, const char *const
 {
     for (size_t i = 0; i < cgr_nest_size(json); i++) {
         const char *key = cgr_nest_keys(json)[i];
-        if (cgri_names_hold(names, key) || cgri_names_hold(ignored, key) ||
-            is_alias(options, key) || strcmp(key, "_args") == 0)
+        if (cgr_names_hold(names, key) || cgr_names_hold(ignored, key) || is_alias(options, key) ||
+            strcmp(key, "_args") == 0)
             continue;
-        refuse_name("option", key, names, cgri_names_count(names), error);
+        refuse_name("option", key, names, cgr_names_count(names), error);
         if (!strstr(error->message, "did you mean"))
-            cgr_error_suggest(error, key, ignored, cgri_names_count(ignored));
+            cgr_error_suggest(error, key, ignored, cgr_names_count(ignored));
         return cgr_json_blame(json, error);
     }
     return CGR_OK;
@@ -199,7 +199,7 @@ const cgr_nest *cgr_options_read(cgr_arena *arena, const cgr_option *const *opti
         return NULL;
     }
     const cgr_nest *positional =
-        cgri_names_hold(names, "_args") ? NULL : cgr_nest_get(json, "_args");
+        cgr_names_hold(names, "_args") ? NULL : cgr_nest_get(json, "_args");
     if (positional &&
         (cgr_nest_kind(positional) != CGR_KIND_LIST || cgr_nest_size(positional) > count)) {
         (void)CGR_FAIL_AT(error, positional, "_args must be a list of at most %zu options, not %s",

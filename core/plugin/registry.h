@@ -15,8 +15,4 @@ cgr_spread *cgri_registry_spread(const cgr_registry *registry);
 const cgr_type *cgri_registry_implicit_type(const cgr_registry *registry);
 const cgr_type *cgri_registry_file_type(const cgr_registry *registry, const char *path);
 
-/* For lists of names that end with NULL, or are NULL. */
-size_t cgri_names_count(const char *const *names);
-bool cgri_names_hold(const char *const *names, const char *name);
-
 #endif

@@ -161,11 +161,6 @@ void cgr_source_release(cgr_source *source)
     cgr_arena_release(source ? source->arena : NULL);
 }
 
-const cgr_nest *cgr_source_options(const cgr_source *source)
-{
-    return source->options;
-}
-
 cgr_status cgr_source_next(cgr_source *source, const cgr_nest **batch, cgr_error *error)
 {
     return cgri_ahead_next(&source->ahead, batch, error);

@@ -75,27 +75,16 @@ cgr_status cgr_json_blame(const cgr_nest *node, cgr_error *error)
     return cgr_error_prefix(error, "%s%s%s", origin->file, root ? "" : "#", origin->pointer);
 }
 
-static bool is_among(const char *key, const char *const *known)
-{
-    for (; *known; known++)
-        if (strcmp(key, *known) == 0)
-            return true;
-    return false;
-}
-
 cgr_status cgr_json_check_keys(const cgr_nest *node, const char *const *known, cgr_error *error)
 {
     if (cgr_nest_kind(node) != CGR_KIND_DICT)
         return CGR_FAIL_AT(error, node, "expected an object, got %s", cgr_nest_label(node).text);
     for (size_t i = 0; i < node->container->count; i++) {
         const char *key = node->container->keys[i];
-        if (is_among(key, known))
+        if (cgr_names_hold(known, key))
             continue;
-        size_t count = 0;
-        while (known[count])
-            count++;
         cgr_error_set(error, CGR_ERROR_SPEC, "unknown key \"%.80s\"", key);
-        cgr_error_suggest(error, key, known, count);
+        cgr_error_suggest(error, key, known, cgr_names_count(known));
         return cgr_json_blame(node->container->items[i], error);
     }
     return CGR_OK;

@@ -203,15 +203,6 @@ static cgr_status parse_children(parser *self, const cgr_nest *entries, cgr_spac
     return space->level ? CGR_OK : self->error->status;
 }
 
-static bool is_option(const char *key)
-{
-    static const char *const options[] = {"type", "$bare", "$ignored", AXIS_KEYS};
-    for (size_t i = 0; i < CGR_COUNT(options); i++)
-        if (strcmp(key, options[i]) == 0)
-            return true;
-    return false;
-}
-
 /* The entries that are sub-spaces, as a dict in the arena that borrows them. */
 static const cgr_nest *dict_entries(const parser *self, const cgr_nest *json)
 {
@@ -223,7 +214,8 @@ static const cgr_nest *dict_entries(const parser *self, const cgr_nest *json)
     cgri_container *own = entries->container;
     own->count = 0;
     for (size_t i = 0; i < size; i++) {
-        if (is_option(json->container->keys[i]))
+        if (cgr_names_hold(CGR_NAMES("type", "$bare", "$ignored", AXIS_KEYS),
+                           json->container->keys[i]))
             continue;
         keys[own->count] = json->container->keys[i];
         own->items[own->count++] = json->container->items[i];

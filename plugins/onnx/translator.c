@@ -33,13 +33,6 @@ static const struct attribute_kind {
     {INTEGER, "an integer", NULL},
 };
 
-static bool is_among(const char *name, const char *const *names)
-{
-    while (names && *names && strcmp(*names, name) != 0)
-        names++;
-    return names && *names;
-}
-
 const translator *translator_find(const Onnx__Node *message)
 {
     static const translator *const families[] = {
@@ -58,12 +51,12 @@ static cgr_status check_attribute(const node *self, const Onnx__Attribute *attri
                                   cgr_error *error)
 {
     const char *name = attribute->name;
-    if (!is_among(name, self->translator->attributes))
+    if (!cgr_names_hold(self->translator->attributes, name))
         return UNSUPPORTED(error, "the attribute \"%.80s\" is not supported", name);
     if (attribute_find(self, name) != attribute)
         return DAMAGED(error, "the attribute \"%s\" is given twice", name);
     const struct attribute_kind *kind = kinds;
-    while (kind->names && !is_among(name, kind->names))
+    while (kind->names && !cgr_names_hold(kind->names, name))
         kind++;
     if (attribute->kind != kind->code || (kind->code == TENSOR && !attribute->tensor))
         return DAMAGED(error, "the attribute \"%s\" must be %s", name, kind->text);

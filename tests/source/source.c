@@ -37,13 +37,9 @@ TEST(a_failure_comes_after_the_batches_before_it_and_repeats_until_a_start)
     assert_gives(source, "");
 }
 
-TEST(options_are_checked_and_filled_in)
+TEST(options_are_checked)
 {
     scratch_file("a", "");
-    const cgr_nest *options = cgr_source_options(open_source(RANGES "'batch_size': 2}"));
-    ck_assert_str_eq(cgr_get_text(options, "type"), "ranges");
-    ck_assert_int_eq(cgr_nest_kind(cgr_nest_get(options, "shuffle")), CGR_KIND_FLAG);
-
     assert_fails(open_source(RANGES "'batch_size': 0}"), "source.json#/batch_size", "positive");
     assert_fails(open_source(RANGES "'batch_size': 1, 'shufle': true}"), "mean \"shuffle\"");
     assert_fails(open_source("{'type': 'rangs'}"), "#/type", "mean \"ranges\"");

@@ -3,6 +3,7 @@ TESTS += tests/check-value tests/nest-cases
 EXTRA_DIST += tests/data/nest-cases.json
 
 tests_check_value_SOURCES = \
+	tests/embed/heap.c \
 	tests/value/json.c \
 	tests/value/nest.c \
 	tests/value/shape.c \

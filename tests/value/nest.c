@@ -1,4 +1,5 @@
 /* Making nests, finding things in them, and taking them apart. */
+#include "embed/heap.h"
 #include "values.h"
 
 #include <cgraph/space.h>
@@ -122,32 +123,21 @@ PROPERTY(a_copy_outlives_its_source, 20)
     cgr_nest_release(copy);
 }
 
-static void *allocate_until_spent(void *left, size_t bytes)
-{
-    return (*(int *)left)-- == 0 ? NULL : malloc(bytes);
-}
-
-static void deallocate(void *user, void *memory)
-{
-    (void)user;
-    free(memory);
-}
-
 TEST(any_allocation_may_fail)
 {
     const cgr_nest *nest = NULL;
     for (uint64_t key = 0; cgr_nest_size(nest) < 4; key++)
         nest = random_nest(key, 5);
     const char *text = spelled(nest, CGR_JSON_TYPED);
-    for (int allowed = 0, left = -1; left < 0; allowed++) {
-        left = allowed;
-        cgr_arena *frail = cgr_arena_new(CGR_SIZED(cgr_config, .allocate = allocate_until_spent,
-                                                   .deallocate = deallocate, .user = &left),
-                                         &error);
+    heap memory = {0};
+    cgr_config config = heap_config(&memory);
+    for (size_t faults = 0; memory.requests >= memory.failing; faults++) {
+        memory.failing = memory.requests + faults + 1;
+        cgr_arena *frail = cgr_arena_new(&config, &error);
         const cgr_nest *json =
             frail ? cgr_json_parse(frail, text, strlen(text), "a", &error) : NULL;
         const cgr_nest *value = cgr_json_decode(frail, json, &error);
-        if (left < 0)
+        if (memory.requests >= memory.failing)
             ck_assert(!value && error.status == CGR_ERROR_MEMORY);
         else
             assert_identical(value, nest);

@@ -36,14 +36,16 @@
  *                                  NaN fails the run
  *   layer_norm(x, scale?, offset?; epsilon)  over the last axis
  *
- * Random
- *   normal(; size...)              of mean 0 and deviation 1
- *   categorical(logits; count)     int64 draws; the last axis becomes `count`. NaN fails the run,
- *                                  as does a row with no finite logit
+ * Random. A seed, one float32, is mixed with the session's.
+ *   normal(seed?; size...)         of mean 0 and deviation 1
+ *   categorical(logits, seed?; count)        int64 draws; the last axis becomes `count`. NaN fails
+ *                                            the run, as does a row with no finite logit
  *   dropout(x; rate)
  *
  * Products
- *   dense(x, kernel, bias?; kind, alpha)     activation(x·kernel + bias) over the last axis
+ *   dense(x, kernel, bias?; kind, alpha, transposed)
+ *                                            activation(x·kernel + bias) over the last axis. The
+ *                                            kernel is [F,U], or if `transposed` [U,F]
  *   matmul(a, b; transpose_a, transpose_b)   of the last two axes. The ranks are equal, and the
  *                                            other sizes equal or 1
  *

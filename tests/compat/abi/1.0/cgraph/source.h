@@ -41,9 +41,6 @@ CGR_API cgr_status cgr_source_read_ahead(cgr_source *source, size_t batches, cgr
 CGR_API const cgr_nest *cgr_source_parse(cgr_source *source, cgr_arena *arena, cgr_string record,
                                          cgr_error *error);
 
-/* The options of the SOURCE, with every default filled in. */
-CGR_API const cgr_nest *cgr_source_options(const cgr_source *source);
-
 /* The rest is for plugins. A type of source only decodes files into rows; the core finds the
  * files, and caches, shuffles, repeats and batches the rows. */
 

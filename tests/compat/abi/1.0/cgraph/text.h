@@ -40,6 +40,10 @@ CGR_API bool cgr_ends_with(const char *text, const char *ending);
 /* Ignores case and punctuation, as type names do. */
 CGR_API bool cgr_same_name(const char *a, const char *b);
 
+/* For a list that ends with NULL, as from CGR_NAMES. NULL is an empty one. */
+CGR_API size_t cgr_names_count(const char *const *names);
+CGR_API bool cgr_names_hold(const char *const *names, const char *name);
+
 CGR_END_DECLS
 
 #endif

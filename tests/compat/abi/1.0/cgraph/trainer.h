@@ -63,7 +63,8 @@ CGR_API const cgr_nest *cgr_task_evaluate(cgr_task *task, const cgr_nest *inputs
                                           const cgr_nest *targets, cgr_error *error);
 
 /* Writes a checkpoint, whole or not at all: a saved model that also holds the trainer's state, and
- * the host's `notes`, a dict of tensors or NULL. */
+ * the host's `notes`, a dict of tensors or NULL. It refuses a parameter that has ceased to be
+ * finite. */
 CGR_API cgr_status cgr_trainer_save(cgr_trainer *trainer, const char *path, const cgr_nest *notes,
                                     cgr_error *error);
 
