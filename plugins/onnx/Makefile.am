@@ -47,7 +47,7 @@ BUILT_SOURCES += $(ONNX_MESSAGES)
 CLEANFILES += $(ONNX_MESSAGES)
 
 plugins/onnx/onnx.pb-c.h: plugins/onnx/onnx.pb-c.c
-	@: # with no recipe, make would miss that the header has changed
+	@:
 plugins/onnx/onnx.pb-c.c: plugins/onnx/onnx.proto
 	$(AM_V_GEN)$(MKDIR_P) plugins/onnx && \
 	    $(PROTOC_C) -I$(srcdir)/plugins/onnx --c_out=plugins/onnx $(srcdir)/plugins/onnx/onnx.proto

@@ -2,6 +2,7 @@
  * on until it gets through, always on the same objects. Each try must report the failure, and the
  * end must be what it is without any. */
 #include "heap.h"
+#include "support/model.h"
 
 #include <cgraph/source.h>
 #include <cgraph/trainer.h>

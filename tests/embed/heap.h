@@ -2,7 +2,7 @@
 #ifndef TESTS_EMBED_HEAP_H
 #define TESTS_EMBED_HEAP_H
 
-#include "support/model.h"
+#include <cgraph/config.h>
 
 typedef struct heap {
     size_t requests, live;

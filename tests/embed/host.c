@@ -1,5 +1,6 @@
 /* What a host counts on: a loop that never allocates, and any order of release. */
 #include "heap.h"
+#include "support/model.h"
 
 #include <cgraph/trainer.h>
 

@@ -8,14 +8,6 @@ static const char *or_empty(const char *text)
     return text ? text : "";
 }
 
-static size_t count_names(const char *const *names)
-{
-    size_t count = 0;
-    while (names && names[count])
-        count++;
-    return count;
-}
-
 static void print_names(const char *const *names, const char *quote)
 {
     for (size_t i = 0; names && names[i]; i++)
@@ -25,7 +17,7 @@ static void print_names(const char *const *names, const char *quote)
 /* "apply(inputs, state?) -> (outputs, state)" */
 static void print_signature(const cgr_method *method)
 {
-    size_t count = count_names(method->parameters);
+    size_t count = cgr_names_count(method->parameters);
     printf("%s(", method->name);
     for (size_t i = 0; i < count; i++)
         printf("%s%s%s", i ? ", " : "", method->parameters[i],
@@ -114,7 +106,7 @@ void catalog_print_source(const cgr_source_type *source)
 void catalog_print_type(const cgr_type *type)
 {
     printf("%s: %s\n", type->name, or_empty(type->help));
-    if (count_names(type->aliases)) {
+    if (cgr_names_count(type->aliases)) {
         printf("Also called: ");
         print_names(type->aliases, "");
         putchar('\n');
@@ -170,7 +162,7 @@ static void print_type_section(const cgr_type *type)
 {
     printf("\n### %s\n\n", type->name);
     print_prose(type->help);
-    if (count_names(type->aliases)) {
+    if (cgr_names_count(type->aliases)) {
         printf("\nAlso called ");
         print_names(type->aliases, "`");
         putchar('.');

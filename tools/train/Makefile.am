@@ -38,7 +38,7 @@ BUILT_SOURCES += $(EVENT_CODE)
 CLEANFILES += $(EVENT_CODE)
 
 tools/train/event.pb-c.h: tools/train/event.pb-c.c
-	@: # with no recipe, make would miss that the header has changed
+	@:
 tools/train/event.pb-c.c: tools/train/event.proto
 	$(AM_V_GEN)$(MKDIR_P) tools/train && \
 	    $(PROTOC_C) -I$(srcdir)/tools/train --c_out=tools/train $(srcdir)/tools/train/event.proto

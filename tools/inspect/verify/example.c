@@ -9,22 +9,14 @@ static const cgr_shape odd_shapes[] = {
     {.rank = 2, .dims = {5, 13}}, {.rank = 1, .dims = {259}},
 };
 
-static size_t count_names(const char *const *names)
-{
-    size_t count = 0;
-    while (names && names[count])
-        count++;
-    return count;
-}
-
 size_t example_count(const cgr_op *op)
 {
-    return count_names(op->examples) + (op->infer ? 0 : CGR_COUNT(odd_shapes));
+    return cgr_names_count(op->examples) + (op->infer ? 0 : CGR_COUNT(odd_shapes));
 }
 
 cgr_label example_label(const cgr_op *op, size_t index)
 {
-    size_t written = count_names(op->examples);
+    size_t written = cgr_names_count(op->examples);
     if (index >= written)
         return cgr_shape_label(&odd_shapes[index - written]);
     cgr_label label;
@@ -42,7 +34,7 @@ void example_draw(const cgr_tensor *tensor, uint64_t key, bool positive)
 
 static cgr_status make_feeds(trial *self, size_t given)
 {
-    size_t named = count_names(self->op->inputs);
+    size_t named = cgr_names_count(self->op->inputs);
     self->input_count = given > named ? given : named;
     self->feeds = cgr_alloc(self->arena, self->input_count + self->op->outputs, sizeof *self->feeds,
                             self->error);
@@ -86,7 +78,7 @@ static cgr_status read_attributes(trial *self, const cgr_nest *list, bool invent
     if (list && !given)
         return cgr_error_prefix(self->error, "attributes: ");
     size_t written = given ? cgr_shape_count(cgr_tensor_shape(given)) : 0;
-    size_t named = count_names(self->op->attributes), count = written > named ? written : named;
+    size_t named = cgr_names_count(self->op->attributes), count = written > named ? written : named;
     double *numbers = cgr_alloc(self->arena, count, sizeof *numbers, self->error);
     if (!numbers)
         return self->error->status;
@@ -120,9 +112,9 @@ static cgr_status read_written(trial *self, const char *text)
 static cgr_status make_odd(trial *self, const cgr_shape *shape)
 {
     const cgr_op *op = self->op;
-    bool written = count_names(op->examples) > 0;
+    bool written = cgr_names_count(op->examples) > 0;
     const cgr_nest *first = written ? parse(self, op->examples[0]) : cgr_none();
-    size_t count = count_names(op->inputs) + op->variadic;
+    size_t count = cgr_names_count(op->inputs) + op->variadic;
     if (!first || make_feeds(self, count ? count : 1))
         return self->error->status;
     for (size_t i = 0; i < self->input_count; i++)
@@ -133,7 +125,7 @@ static cgr_status make_odd(trial *self, const cgr_shape *shape)
 
 cgr_status example_read(trial *self, size_t index)
 {
-    size_t written = count_names(self->op->examples);
+    size_t written = cgr_names_count(self->op->examples);
     return index < written ? read_written(self, self->op->examples[index])
                            : make_odd(self, &odd_shapes[index - written]);
 }
