@@ -58,6 +58,13 @@ a_model_shows_shapes_and_parameters() {
     same_row tied dense 'float32[B,5]' 'float32[B,5]' 30
 }
 
+a_lone_component_shows_every_leaf() {
+    echo '{"type": "nest-flatten",
+        "input_space": {"first": "float", "second": "float", "third": "float", "total": "int"}}' >model.json
+    run 0 cgraph-inspect model.json
+    has stdout 'total: int32[B]}' 'int32[B])'
+}
+
 the_parameters_of_every_method_count() {
     echo '{"input_space": {"type": "float", "shape": [2]}, "api_methods": [
         {"api": "act", "function": {"type": "dense", "units": 2}},
@@ -157,6 +164,7 @@ check plugins_and_types_are_listed
 check a_type_shows_options_and_methods
 check a_source_shows_its_options
 check a_model_shows_shapes_and_parameters
+check a_lone_component_shows_every_leaf
 check the_parameters_of_every_method_count
 check a_model_that_needs_a_time_axis_is_shown_with_one
 check without_a_space_only_loaded_parameters_count

@@ -25,6 +25,7 @@ void survey_add_sizes(cgr_text *text, const cgr_shape *shape)
     cgr_text_format(text, "]");
 }
 
+/* "{gear: uint8[B], lidar: float32[B,16]}", cut short once the text has `limit` bytes. */
 static void add_nest(cgr_text *text, const cgr_nest *nest, size_t limit)
 {
     if (cgr_tensor_shape(nest)) {
@@ -48,11 +49,6 @@ static void add_nest(cgr_text *text, const cgr_nest *nest, size_t limit)
     if (shown < count)
         cgr_text_format(text, "%s%zu more", shown ? ", " : "", count - shown);
     cgr_text_add(text, dict ? "}" : ")", 1);
-}
-
-void survey_add_shapes(cgr_text *text, const cgr_nest *nest)
-{
-    add_nest(text, nest, text->size + SHAPES_BUDGET);
 }
 
 survey_entry *survey_find(const survey *self, const cgr_component *component)
@@ -101,7 +97,9 @@ static cgr_status observe(void *user, const cgr_event *event, cgr_error *error)
     if (*shapes)
         return CGR_OK;
     cgr_text text = {.arena = self->survey->context->arena, .error = error};
-    survey_add_shapes(&text, call ? event->input : event->output);
+    /* A lone component, such as an ONNX model, has no children's rows to show the rest. */
+    add_nest(&text, call ? event->input : event->output,
+             self->survey->count == 1 ? SIZE_MAX : SHAPES_BUDGET);
     *shapes = cgr_text_finish(&text);
     return *shapes ? CGR_OK : error->status;
 }

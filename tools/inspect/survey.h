@@ -34,9 +34,6 @@ survey_entry *survey_find(const survey *self, const cgr_component *component);
 /* "[B,16]" */
 void survey_add_sizes(cgr_text *text, const cgr_shape *shape);
 
-/* "{gear: uint8[B], lidar: float32[B,16]}". The items of a large nest are cut short. */
-void survey_add_shapes(cgr_text *text, const cgr_nest *nest);
-
 void survey_print_table(const survey *self);
 cgr_status survey_print_dot(const survey *self);
 

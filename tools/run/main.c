@@ -84,10 +84,11 @@ int main(int argc, char **argv)
     const command self = {
         .name = "cgraph-run",
         .operands = "MODEL [INPUT...]",
-        .summary = "Runs MODEL, a spec or a saved model, and prints one line for each value.\n"
-                   "An INPUT holds any number of JSON values, or is one .npy or .safetensors\n"
-                   "value. The default, -, is standard input. State carries over between values;\n"
-                   "{\"$reset\": true} or {\"$reset\": [ROW...]} clears it.",
+        .summary =
+            "Runs MODEL, a spec, saved model or ONNX file, and prints a line for each value.\n"
+            "An INPUT holds any number of JSON values, or is one .npy or .safetensors\n"
+            "value. The default, -, is standard input. State carries over between values;\n"
+            "{\"$reset\": true} or {\"$reset\": [ROW...]} clears it.",
         .option_count = CGR_COUNT(options),
         .options = options,
         .settings = &settings,
