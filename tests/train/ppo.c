@@ -25,10 +25,10 @@ TEST(advantages_are_standardised)
 
 PROPERTY(equal_advantages_favour_nothing, 20)
 {
-    double value = 0.1 + 0.37 * (double)seed;
+    const char *value = cgr_format(arena, &error, "%de-2", 10 + 37 * (int)seed);
     assert_loss("'ppo-loss'", "[[0.0], [0.0], [0.0], [0.0], [0.0], [0.0], [0.0]]",
                 cgr_format(arena, &error,
-                           TARGETS("[0, 0, 0, 0, 0, 0, 0]", "[%f, %f, %f, %f, %f, %f, %f]",
+                           TARGETS("[0, 0, 0, 0, 0, 0, 0]", "[%s, %s, %s, %s, %s, %s, %s]",
                                    "{'logits': [[0.0], [0.0], [0.0], [0.0], [0.0], [0.0], [0.0]]}"),
                            value, value, value, value, value, value, value),
                 0);
