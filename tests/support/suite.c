@@ -98,6 +98,7 @@ int main(void)
     const char *locale = getenv("TEST_LOCALE");
     if (locale && !setlocale(LC_ALL, locale))
         return EXIT_FAILURE;
+    unsetenv("LOCPATH"); /* glibc's newlocale leaks a copy of it */
     srunner_run_all(runner, CK_ENV);
     bool passed = srunner_ntests_run(runner) > 0 && srunner_ntests_failed(runner) == 0;
     srunner_free(runner);
