@@ -92,6 +92,10 @@ int command_main(const command *self, int argc, char **argv)
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
 
+    /* By default libgomp's threads spin for milliseconds, which on a busy machine keeps the one
+     * that they wait for from running. It reads this when its plugin is loaded. */
+    setenv("GOMP_SPINCOUNT", "8000", 0);
+
     cgr_error error;
     cgr_arena *arena = cgr_arena_new(NULL, &error);
     int status = arena ? obey(arena, self, argc, argv, &error) : EXIT_FAILURE;

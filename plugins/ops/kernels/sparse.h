@@ -6,7 +6,9 @@
 #include "tile.h"
 
 enum {
-    SPARSE_COLUMNS = 128, /* with fewer, listing a term costs too much of what it does */
+    /* With fewer, listing costs too much of what it saves. Only AVX-512 lists by the vector. */
+    SPARSE_COLUMNS = LANES == 16 ? LANES + 1 : 128,
+    SPARSE_WEIGHTS = 4096,
     SPARSE_BLOCK = 512
 };
 
@@ -30,7 +32,8 @@ static bool all_finite(const float *x, size_t count)
 
 INLINE bool may_skip_zeros(const product *task)
 {
-    return task->b_finite && task->end_column - task->first_column >= SPARSE_COLUMNS &&
+    size_t columns = task->end_column - task->first_column;
+    return task->b_finite && columns >= SPARSE_COLUMNS && columns * task->length > SPARSE_WEIGHTS &&
            task->segments == 1 && task->a_step == 1 && !task->segment_offsets && !task->b_offsets;
 }
 
@@ -44,6 +47,31 @@ INLINE bool has_many_zeros(const float *row, size_t length)
     return 4 * total_of_lanes(others) < 3 * sample;
 }
 
+/* Lists where the row is not zero, and returns how often. May write a vector past the last. */
+INLINE size_t list_others(size_t *others, const float *row, size_t first, size_t end)
+{
+    size_t count = 0;
+#ifdef __AVX512F__
+    for (size_t i = first; i < end; i += LANES) {
+        unsigned mask = _mm512_cmpneq_ps_mask(load_part(row + i, end - i), splat(0));
+        for (size_t half = 0; half < LANES; half += 8, mask >>= 8) {
+            __m512i places = _mm512_set_epi64(7, 6, 5, 4, 3, 2, 1, 0) + (long long)(i + half);
+            _mm512_storeu_si512(others + count,
+                                _mm512_maskz_compress_epi64((__mmask8)mask, places));
+            count += (size_t)__builtin_popcount(mask & 0xff);
+        }
+    }
+#else
+    for (size_t i = first; i < end; i++) {
+        uint32_t bits;
+        memcpy(&bits, row + i, sizeof bits);
+        others[count] = i;
+        count += bits << 1 != 0;
+    }
+#endif
+    return count;
+}
+
 /* Does nothing, and says so, if the row has too few zeros. */
 __attribute__((noinline)) static bool compute_sparse_row(const pass *whole)
 {
@@ -52,19 +80,13 @@ __attribute__((noinline)) static bool compute_sparse_row(const pass *whole)
     if (!has_many_zeros(row, task->length))
         return false;
 
-    size_t others[SPARSE_BLOCK];
+    size_t others[SPARSE_BLOCK + LANES];
     pass work = *whole;
     work.listed = others;
     work.sparse = true;
     for (size_t first = 0; first < task->length; first += SPARSE_BLOCK) {
-        size_t end = smaller(first + SPARSE_BLOCK, task->length), count = 0;
-        for (size_t i = first; i < end; i++) {
-            uint32_t bits;
-            memcpy(&bits, row + i, sizeof bits);
-            others[count] = i;
-            count += bits << 1 != 0;
-        }
-        work.end_segment = count;
+        size_t end = smaller(first + SPARSE_BLOCK, task->length);
+        work.end_segment = list_others(others, row, first, end);
         work.rectify = whole->rectify && end == task->length;
         compute_strip(&work, task->first_row, 1, task->first_column, task->end_column);
         work.bias = NULL;
