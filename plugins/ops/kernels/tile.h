@@ -170,22 +170,15 @@ INLINE void compute_tiles(tile_shape shape, const pass *work, size_t row, size_t
 }
 
 /* Rows, vectors and ways. A tile wider than a panel covers whole panels, or else ends its row. */
-#define COMMON_TILES(X)                                                                     \
-    X(1, 1, 8)                                                                              \
-    X(1, 2, 4)                                                                              \
-    X(1, 3, 3)                                                                              \
-    X(1, 4, 2)                                                                              \
-    X(1, 5, 2)                                                                              \
-    X(1, 6, 2)                                                                              \
-    X(1, 7, 1)                                                                              \
-    X(1, 8, 1)                                                                              \
-    X(2, 1, 4)                                                                              \
-    X(2, 2, 2)                                                                              \
-    X(2, 3, 2)                                                                              \
-    X(2, 4, 1)                                                                              \
-    X(3, 1, 3)                                                                              \
-    X(3, 2, 2) X(3, 3, 1) X(3, 4, 1) X(4, 1, 2) X(4, 2, 1) X(5, 1, 2) X(5, 2, 1) X(6, 1, 2) \
-        X(6, 2, 1)
+// clang-format off
+#define COMMON_TILES(X) \
+    X(1, 1, 8) X(1, 2, 4) X(1, 3, 3) X(1, 4, 2) X(1, 5, 2) X(1, 6, 2) X(1, 7, 1) X(1, 8, 1) \
+    X(2, 1, 4) X(2, 2, 2) X(2, 3, 2) X(2, 4, 1) \
+    X(3, 1, 3) X(3, 2, 2) X(3, 3, 1) X(3, 4, 1) \
+    X(4, 1, 2) X(4, 2, 1) \
+    X(5, 1, 2) X(5, 2, 1) \
+    X(6, 1, 2) X(6, 2, 1)
+// clang-format on
 
 #if REGISTERS == 32
 #define TILES(X) COMMON_TILES(X) X(7, 1, 2) X(7, 2, 1) X(8, 1, 2) X(8, 2, 1)
