@@ -3,6 +3,7 @@ core_libcgraph_core_la_SOURCES += \
 	core/base/error.c \
 	core/base/file.c \
 	core/base/map.c \
+	core/base/name.h \
 	core/base/random.c \
 	core/base/sized.h \
 	core/base/suggest.c \

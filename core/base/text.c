@@ -1,6 +1,8 @@
 /* Building strings. */
 #include <cgraph/text.h>
 
+#include "base/name.h"
+
 #include <stdio.h>
 #include <string.h>
 
@@ -94,22 +96,10 @@ bool cgr_ends_with(const char *text, const char *ending)
     return true;
 }
 
-/* The next byte that counts in a type name, in lower case; NUL at the end. */
-static int next_letter(const char **name)
-{
-    while (**name) {
-        int byte = (unsigned char)*(*name)++;
-        if (byte >= 'A' && byte <= 'Z')
-            return byte - 'A' + 'a';
-        if ((byte >= 'a' && byte <= 'z') || (byte >= '0' && byte <= '9') || byte > 0x7f)
-            return byte;
-    }
-    return '\0';
-}
-
 bool cgr_same_name(const char *a, const char *b)
 {
-    for (int letter = next_letter(&a); letter == next_letter(&b); letter = next_letter(&a))
+    for (int letter = cgri_next_letter(&a); letter == cgri_next_letter(&b);
+         letter = cgri_next_letter(&a))
         if (letter == '\0')
             return true;
     return false;

@@ -79,9 +79,9 @@ static const cgr_nest *output_leaf(void *user, const cgr_path *path, const cgr_n
     return kept ? kept->tensor : NULL;
 }
 
-static cgr_status keep_updates(cgri_builder *builder)
+cgr_status cgri_keep_updates(cgri_builder *builder, cgri_state *states)
 {
-    for (cgri_state *state = builder->states; state; state = state->next)
+    for (cgri_state *state = states; state; state = state->next)
         if (state->update && (state->update = cgri_keep(builder, state->update)) == NULL)
             return builder->error->status;
     return CGR_OK;
@@ -121,8 +121,8 @@ static cgr_program *build(cgri_builder *builder, cgri_tracer *tracer, void *user
     program->outputs = map_leaves(builder, tracer(builder, user), output_leaf);
     program->inputs = builder->input;
     program->state = program->outputs ? cgri_state_nest(builder) : NULL;
-    if (!program->state || keep_updates(builder) || cgri_run_passes(builder) ||
-        plan_session(builder, program) || cgri_store_commit(builder))
+    if (!program->state || cgri_keep_updates(builder, builder->states) ||
+        cgri_run_passes(builder) || plan_session(builder, program) || cgri_store_commit(builder))
         return NULL;
     program->arena = arena;
     program->model = model;

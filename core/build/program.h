@@ -38,6 +38,9 @@ const cgr_nest *cgri_trace_model(cgri_builder *builder, const cgr_model *model, 
 /* The value, or a copy of it, as a step's own result that outlasts the run. NULL passes through. */
 cgri_value *cgri_keep(cgri_builder *builder, cgri_value *value);
 
+/* Does so for the next value of each state in a list. */
+cgr_status cgri_keep_updates(cgri_builder *builder, cgri_state *states);
+
 /* open.c: cgr_model_new, with all paths below `scope`. */
 cgr_model *cgri_model_scoped(cgr_registry *registry, const cgr_nest *spec, const char *scope,
                              cgr_error *error);

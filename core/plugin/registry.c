@@ -1,5 +1,6 @@
 /* The table of plugins, and of what they offer by name. */
 #include "plugin/registry.h"
+#include "base/name.h"
 
 #include <cgraph/map.h>
 
@@ -58,13 +59,8 @@ const cgr_config *cgr_registry_config(const cgr_registry *registry)
 static bool fold(const char *name, char folded[static LONGEST_TYPE_NAME])
 {
     size_t size = 0;
-    for (; *name && size < LONGEST_TYPE_NAME - 1; name++) {
-        unsigned char byte = (unsigned char)*name;
-        if (byte >= 'A' && byte <= 'Z')
-            folded[size++] = (char)(byte - 'A' + 'a');
-        else if ((byte >= 'a' && byte <= 'z') || (byte >= '0' && byte <= '9') || byte >= 0x80)
-            folded[size++] = *name;
-    }
+    for (int letter; size < LONGEST_TYPE_NAME - 1 && (letter = cgri_next_letter(&name)) != '\0';)
+        folded[size++] = (char)letter;
     folded[size] = '\0';
     return !*name;
 }

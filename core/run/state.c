@@ -1,5 +1,6 @@
 /* Resetting, reading, writing and handing over a session's state. */
 #include "run/session.h"
+#include "value/internal.h"
 
 #include <string.h>
 
@@ -36,7 +37,7 @@ static size_t input_rows(const cgr_nest *input)
 {
     const cgr_shape *shape = cgr_tensor_shape(input);
     if (shape)
-        return shape->outer ? shape->dims[shape->outer == 2 && shape->time_major] : 1;
+        return shape->outer ? shape->dims[cgri_batch_axis(shape)] : 1;
     size_t rows = 0;
     for (size_t i = 0; !rows && i < cgr_nest_size(input); i++)
         rows = input_rows(cgr_nest_item(input, i));

@@ -6,11 +6,6 @@
 
 #include <string.h>
 
-static size_t batch_axis(const cgr_shape *shape)
-{
-    return shape->outer == 2 && shape->time_major;
-}
-
 static cgr_status check_leaf(const cgr_nest *leaf, cgr_error *error)
 {
     if (cgr_nest_kind(leaf) == CGR_KIND_TENSOR || cgr_nest_kind(leaf) == CGR_KIND_NONE)
@@ -53,7 +48,7 @@ static cgr_status count_rows(void *user, const cgr_path *path, const cgr_nest *c
     const cgr_shape *shape = cgr_tensor_shape(items[0]);
     if (!shape || !shape->outer)
         return CGR_OK;
-    size_t rows = shape->dims[batch_axis(shape)];
+    size_t rows = shape->dims[cgri_batch_axis(shape)];
     if (!rows)
         return CGR_FAIL(error, CGR_ERROR_VALUE, "%s has no rows", cgr_shape_label(shape).text);
     if (*all_rows && rows != *all_rows)
@@ -71,7 +66,7 @@ static cgr_status shorten(void *user, const cgr_path *path, const cgr_nest *cons
     const cgri_batch *batch = user;
     const cgr_shape *shape = cgr_tensor_shape(items[0]);
     if (shape && shape->outer)
-        cgri_outline_shape(items[0])->dims[batch_axis(shape)] = batch->rows;
+        cgri_outline_shape(items[0])->dims[cgri_batch_axis(shape)] = batch->rows;
     return CGR_OK;
 }
 
@@ -145,7 +140,7 @@ typedef struct feeding {
 static void copy_rows(const cgri_batch *batch, const cgr_shape *shape, char *target,
                       const char *source)
 {
-    size_t runs = shape->outer ? cgr_shape_span(shape, 0, batch_axis(shape)) : 1;
+    size_t runs = shape->outer ? cgr_shape_span(shape, 0, cgri_batch_axis(shape)) : 1;
     size_t bytes = runs ? cgr_shape_bytes(shape) / runs : 0;
     size_t row = shape->outer ? bytes / batch->rows : 0;
     for (size_t run = 0; run < runs; run++)

@@ -78,9 +78,8 @@ static cgr_status write_back(cgri_builder *builder, size_t first, const cgri_val
 /* Every new value is taken before any is written, as one may be another's old value. */
 static cgr_status write_all_back(cgri_builder *builder, size_t first, cgri_state *states)
 {
-    for (cgri_state *state = states; state; state = state->next)
-        if (state->update && (state->update = cgri_keep(builder, state->update)) == NULL)
-            return builder->error->status;
+    if (cgri_keep_updates(builder, states))
+        return builder->error->status;
     for (const cgri_state *state = states; state; state = state->next)
         if (state->update && write_back(builder, first, state->value, state->update))
             return builder->error->status;

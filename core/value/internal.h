@@ -17,4 +17,10 @@ cgr_shape *cgri_outline_shape(const cgr_tensor *outline);
 void *cgri_tensor_symbol(const cgr_tensor *tensor);
 void cgri_tensor_set_symbol(const cgr_tensor *tensor, void *symbol);
 
+/* Of a shape that has outer axes. */
+static inline size_t cgri_batch_axis(const cgr_shape *shape)
+{
+    return shape->outer == 2 && shape->time_major;
+}
+
 #endif
