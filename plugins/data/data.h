@@ -9,4 +9,11 @@ extern const cgr_source_type table_source;
 extern const cgr_source_type tensors_source;
 extern const cgr_source_type trajectories_source;
 
+/* The `free` of a library whose memory comes from an arena. */
+static inline void leave_to_arena(void *user, void *memory)
+{
+    (void)user;
+    (void)memory;
+}
+
 #endif

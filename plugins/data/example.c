@@ -1,5 +1,6 @@
 /* Decoding a SequenceExample with protobuf-c. */
 #include "example.h"
+#include "data.h"
 #include "packed.h"
 
 #include "plugins/data/example.pb-c.h"
@@ -27,12 +28,6 @@ static void *allocate(void *user, size_t size)
     self->left -= memory ? size : 0;
     self->failed |= !memory;
     return memory;
-}
-
-static void leave_to_arena(void *user, void *memory)
-{
-    (void)user;
-    (void)memory;
 }
 
 static const void *unpack(cgr_arena *arena, const ProtobufCMessageDescriptor *type,

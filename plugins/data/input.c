@@ -1,5 +1,6 @@
 /* Reading a file through zlib, or as it is. */
 #include "input.h"
+#include "data.h"
 
 #include <errno.h>
 #include <string.h>
@@ -24,12 +25,6 @@ static void *allocate(void *user, unsigned count, unsigned size)
 {
     const cgr_reading *reading = user;
     return cgr_alloc(reading->arena, count, size, reading->error);
-}
-
-static void leave_to_arena(void *user, void *memory)
-{
-    (void)user;
-    (void)memory;
 }
 
 static cgr_status fail_inflating(const input *self, int result)
