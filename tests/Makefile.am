@@ -6,6 +6,8 @@ TEST_LDADD = tests/libsupport.la $(CORE) $(CHECK_LIBS) -lm
 
 check_LTLIBRARIES += tests/libsupport.la
 tests_libsupport_la_SOURCES = \
+	tests/support/lesson.c \
+	tests/support/lesson.h \
 	tests/support/model.c \
 	tests/support/model.h \
 	tests/support/suite.c \

@@ -82,12 +82,7 @@ static const cgr_tensor *random_tensor(const cgr_nest *sizes, uint64_t key)
     cgr_shape shape = {.rank = cgr_nest_size(sizes)};
     for (size_t axis = 0; axis < shape.rank; axis++)
         shape.dims[axis] = (size_t)cgr_nest_integer(cgr_nest_item(sizes, axis));
-    const cgr_tensor *tensor = cgr_tensor_new(arena, &shape, NULL, &error);
-    assert_made(tensor);
-    float *data = cgr_tensor_data(tensor);
-    for (size_t i = 0; i < cgr_shape_count(&shape); i++)
-        data[i] = (float)cgr_random_normal(key, i);
-    return tensor;
+    return drawn(key, shape);
 }
 
 static const cgr_tensor *written_tensor(const cgr_nest *json)

@@ -106,14 +106,6 @@ static cgr_model *load_with_pool(const char *spec)
     return model;
 }
 
-static const cgr_tensor *drawn(uint64_t key, cgr_shape shape)
-{
-    const cgr_tensor *tensor = cgr_tensor_new(arena, &shape, NULL, &error);
-    for (size_t i = 0; i < cgr_shape_count(&shape); i++)
-        ((float *)cgr_tensor_data(tensor))[i] = (float)cgr_random_uniform(key, i);
-    return tensor;
-}
-
 PROPERTY(parts_join_or_report_the_first_failure, THREADS)
 {
     cgr_session *session =

@@ -1,5 +1,7 @@
 #include "model.h"
 
+#include <cgraph/random.h>
+
 #include <math.h>
 
 static void release_registry(void *registry)
@@ -50,6 +52,16 @@ const char *printed(const cgr_nest *nest, unsigned flags)
     cgr_text text = {.arena = arena, .error = &error};
     cgr_json_write(&text, nest, flags);
     return cgr_text_finish(&text);
+}
+
+const cgr_tensor *drawn(uint64_t key, cgr_shape shape)
+{
+    const cgr_tensor *tensor = cgr_tensor_new(arena, &shape, NULL, &error);
+    assert_made(tensor);
+    float *data = cgr_tensor_data(tensor);
+    for (size_t i = 0; i < cgr_shape_count(&shape); i++)
+        data[i] = (float)cgr_random_normal(key, i);
+    return tensor;
 }
 
 cgr_model *load_spec(const char *spec)

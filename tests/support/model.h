@@ -11,6 +11,9 @@ cgr_registry *test_registry(void);
 const cgr_nest *parsed(const char *json);
 const char *printed(const cgr_nest *nest, unsigned flags);
 
+/* A float32 tensor of normal draws. */
+const cgr_tensor *drawn(uint64_t key, cgr_shape shape);
+
 /* Each gives NULL on failure, with the message in `error`. */
 cgr_model *load_spec(const char *spec);
 cgr_session *open_session(cgr_model *model, const cgr_trace *trace);

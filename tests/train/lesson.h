@@ -1,19 +1,10 @@
-/* A model, a trainer and one task, for a test. JSON is written with ' for ". */
+/* What the tests of losses and optimizers share. JSON is written with ' for ". */
 #ifndef TESTS_TRAIN_LESSON_H
 #define TESTS_TRAIN_LESSON_H
 
-#include "support/model.h"
+#include "support/lesson.h"
 
 #include <math.h>
-
-typedef struct lesson {
-    cgr_model *model;
-    cgr_trainer *trainer;
-    cgr_task *task; /* NULL on failure, with the message in `error` */
-} lesson;
-
-/* With the optimizer, its length and `reference` from `training`. Released after the test. */
-lesson open_lesson(const char *model, const char *loss, const cgr_training *training);
 
 /* Lists become tensors: int64 if their numbers are written as integers, and else float32. */
 const cgr_nest *tensors(const char *json);
