@@ -75,6 +75,20 @@ cgr_status cgr_json_blame(const cgr_nest *node, cgr_error *error)
     return cgr_error_prefix(error, "%s%s%s", origin->file, root ? "" : "#", origin->pointer);
 }
 
+void cgr_warn_at(const cgr_arena *arena, const cgr_nest *node, const char *format, ...)
+{
+    const cgr_config *config = cgr_arena_config(arena);
+    if (!config->warn)
+        return;
+    cgr_error warning;
+    va_list arguments;
+    va_start(arguments, format);
+    cgr_error_vset(&warning, CGR_OK, format, arguments);
+    va_end(arguments);
+    cgr_json_blame(node, &warning);
+    config->warn(config->user, warning.message);
+}
+
 cgr_status cgr_json_check_keys(const cgr_nest *node, const char *const *known, cgr_error *error)
 {
     if (cgr_nest_kind(node) != CGR_KIND_DICT)

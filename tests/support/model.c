@@ -31,7 +31,7 @@ cgr_registry *test_registry(void)
     static const cgr_arena *owner;
     if (owner != arena) {
         owner = arena;
-        registry = cgr_registry_new(NULL, &error);
+        registry = cgr_registry_new(cgr_arena_config(arena), &error);
         assert_made(registry);
         assert_ok(cgr_arena_defer(arena, release_registry, registry, &error));
         assert_ok(cgr_registry_search(registry, NULL, warn, NULL, &error));

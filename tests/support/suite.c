@@ -9,13 +9,22 @@
 
 cgr_arena *arena;
 cgr_error error;
+char warnings[4 * CGR_MESSAGE_SIZE];
 
 static SRunner *runner;
 static char *folder;
 
+static void keep_warning(void *user, const char *message)
+{
+    (void)user;
+    size_t end = strlen(warnings);
+    (void)snprintf(warnings + end, sizeof warnings - end, "%s\n", message);
+}
+
 static void set_up(void)
 {
-    arena = cgr_arena_new(NULL, &error);
+    warnings[0] = '\0';
+    arena = cgr_arena_new(CGR_SIZED(cgr_config, .warn = keep_warning), &error);
     assert_made(arena);
 }
 
@@ -57,9 +66,9 @@ void suite_add(const char *file, const TTest *test, int repeats)
     tcase_add_loop_test(tests, test, 0, repeats);
 }
 
-bool says(const char *const *words)
+bool says(const char *text, const char *const *words)
 {
-    while (*words && strstr(error.message, *words))
+    while (*words && strstr(text, *words))
         words++;
     return !*words;
 }

@@ -10,6 +10,7 @@
 /* Fresh for each test. */
 extern cgr_arena *arena;
 extern cgr_error error;
+extern char warnings[4 * CGR_MESSAGE_SIZE]; /* a line for each, under the config of `arena` */
 
 void suite_add(const char *file, const TTest *test, int repeats);
 
@@ -33,9 +34,13 @@ void suite_add(const char *file, const TTest *test, int repeats);
 #define assert_made(pointer) ck_assert_msg((pointer) != NULL, "%s", error.message)
 
 /* The message in `error` holds each of these. */
-#define assert_says(...) \
-    ck_assert_msg(says(CGR_NAMES(__VA_ARGS__)), "wanted %s in: %s", #__VA_ARGS__, error.message)
-bool says(const char *const *words);
+#define assert_says(...)                                                                         \
+    ck_assert_msg(says(error.message, CGR_NAMES(__VA_ARGS__)), "wanted %s in: %s", #__VA_ARGS__, \
+                  error.message)
+#define assert_warned(...)                                                                  \
+    ck_assert_msg(says(warnings, CGR_NAMES(__VA_ARGS__)), "wanted %s in: %s", #__VA_ARGS__, \
+                  warnings)
+bool says(const char *text, const char *const *words);
 
 /* The text with " for each ', so that JSON reads well in C. */
 const char *quoted(const char *text);

@@ -108,3 +108,12 @@ PROPERTY(typed_json_reads_back_exactly, 40)
     const cgr_nest *json = cgr_json_parse(arena, text, strlen(text), "written", &error);
     assert_identical(cgr_json_decode(arena, json, &error), nest);
 }
+
+TEST(a_warning_names_its_place_on_one_line)
+{
+    const char text[] = "{\"a\": [1, 2]}";
+    const cgr_nest *json = cgr_json_parse(arena, text, strlen(text), "w.json", &error);
+    cgr_warn_at(arena, cgr_nest_item(cgr_nest_get(json, "a"), 1), "%s", "two\nlines");
+    cgr_warn_at(arena, NULL, "nowhere");
+    ck_assert_str_eq(warnings, "w.json#/a/1: two\\nlines\nnowhere\n");
+}

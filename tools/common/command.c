@@ -1,13 +1,17 @@
 /* The life of a command, from its arguments to its exit status. */
 #include "options.h"
 
+#include <cgraph/random.h>
+
 #include <errno.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum {
-    EXIT_USAGE = 2
+    EXIT_USAGE = 2,
+    MOST_WARNINGS = 200
 };
 
 void command_report(const command_context *context, const char *format, ...)
@@ -41,9 +45,29 @@ cgr_status command_print(cgr_arena *scratch, const cgr_nest *nest, unsigned flag
     return flush_output(error);
 }
 
-static void warn_of_plugin(void *context, const char *message)
+/* Each program that is built, and each pass over a file, gives its warnings again. */
+typedef struct warnings {
+    const command_context *context;
+    pthread_mutex_t lock;
+    size_t count;
+    uint64_t said[MOST_WARNINGS]; /* their hashes */
+} warnings;
+
+static void warn_once(void *user, const char *message)
 {
-    command_report(context, "warning: %s", message);
+    warnings *self = user;
+    uint64_t hash = cgr_random_key(0, message);
+    pthread_mutex_lock(&self->lock);
+    size_t index = 0;
+    while (index < self->count && self->said[index] != hash)
+        index++;
+    if (index == self->count && index < MOST_WARNINGS) {
+        self->said[self->count++] = hash;
+        command_report(self->context, "warning: %s", message);
+        if (self->count == MOST_WARNINGS)
+            command_report(self->context, "warning: any further warnings are not shown");
+    }
+    pthread_mutex_unlock(&self->lock);
 }
 
 static cgr_status load_plugins(const command_line *line, command_context *context)
@@ -51,18 +75,22 @@ static cgr_status load_plugins(const command_line *line, command_context *contex
     for (size_t i = 0; i < line->plugin_count; i++)
         if (cgr_registry_load(context->registry, line->plugins[i], context->error))
             return context->error->status;
-    return cgr_registry_search(context->registry, NULL, warn_of_plugin, context, context->error);
+    const cgr_config *config = cgr_registry_config(context->registry);
+    return cgr_registry_search(context->registry, NULL, config->warn, config->user, context->error);
 }
 
 static cgr_status run(const command *self, const command_line *line, cgr_error *error)
 {
-    const cgr_config *config = CGR_SIZED(cgr_config, .max_memory = line->max_memory);
+    warnings heard = {.lock = PTHREAD_MUTEX_INITIALIZER};
+    const cgr_config *config =
+        CGR_SIZED(cgr_config, .max_memory = line->max_memory, .warn = warn_once, .user = &heard);
     command_context context = {.name = self->name,
                                .operand_count = line->operand_count,
                                .operands = line->operands,
                                .registry = cgr_registry_new(config, error),
                                .arena = cgr_arena_new(config, error),
                                .error = error};
+    heard.context = &context;
     cgr_status status =
         context.registry && context.arena ? load_plugins(line, &context) : error->status;
     if (!status)

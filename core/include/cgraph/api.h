@@ -21,7 +21,7 @@
 
 /* The core loads a plugin of the same major whose minor is no newer than its own. */
 #define CGR_ABI_MAJOR 1
-#define CGR_ABI_MINOR 0
+#define CGR_ABI_MINOR 1
 
 #define CGR_API __attribute__((visibility("default")))
 #define CGR_PRINTF(text, first) __attribute__((format(printf, text, first)))

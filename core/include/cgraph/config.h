@@ -1,10 +1,12 @@
-/* Where memory comes from, and how large an input may be. */
+/* Where memory comes from, where warnings go, and how large an input may be. */
 #ifndef CGRAPH_CONFIG_H
 #define CGRAPH_CONFIG_H
 
 #include <cgraph/api.h>
 
 CGR_BEGIN_DECLS
+
+typedef void cgr_warn(void *user, const char *message);
 
 /* Past a limit comes CGR_ERROR_LIMIT, with a message that gives the number. */
 typedef struct cgr_config {
@@ -25,6 +27,10 @@ typedef struct cgr_config {
     size_t max_calls;      /* while building one program: 10,000,000 */
     size_t max_record;     /* bytes in one record or JSON value: 256 MiB */
     size_t max_memory;     /* bytes of parameters plus buffers: 4 GiB */
+
+    /* Optional, and given `user` too: hears of what works, but perhaps not as its author meant. It
+     * may be called from any thread that calls the library or reads ahead, and never by a run. */
+    cgr_warn *warn;
 } cgr_config;
 
 CGR_END_DECLS

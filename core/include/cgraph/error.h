@@ -57,7 +57,11 @@ CGR_API cgr_status cgr_error_suggest(cgr_error *error, const char *given, const 
     (cgr_error_set(error, status, __VA_ARGS__), (cgr_status)(status))
 
 /* Fills the error and yields NULL. */
+#ifdef __cplusplus
+#define CGR_FAIL_NULL(error, status, ...) (cgr_error_set(error, status, __VA_ARGS__), nullptr)
+#else
 #define CGR_FAIL_NULL(error, status, ...) (cgr_error_set(error, status, __VA_ARGS__), NULL)
+#endif
 
 CGR_END_DECLS
 

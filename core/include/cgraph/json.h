@@ -25,6 +25,10 @@ CGR_API cgr_status cgr_json_blame(const cgr_nest *node, cgr_error *error);
 #define CGR_FAIL_AT(error, node, ...) \
     (cgr_error_set(error, CGR_ERROR_SPEC, __VA_ARGS__), cgr_json_blame(node, error), CGR_ERROR_SPEC)
 
+/* Gives one line to `warn` in the arena's config, behind the place of `node`, which may be NULL. */
+CGR_API void cgr_warn_at(const cgr_arena *arena, const cgr_nest *node, const char *format, ...)
+    CGR_PRINTF(3, 4);
+
 /* Refuses anything but a dict whose keys are among `known`, naming the place and the nearest key.
  */
 CGR_API cgr_status cgr_json_check_keys(const cgr_nest *node, const char *const *known,

@@ -25,8 +25,6 @@ CGR_API cgr_status cgr_registry_add(cgr_registry *registry, const cgr_plugin *pl
                                     cgr_error *error);
 CGR_API cgr_status cgr_registry_load(cgr_registry *registry, const char *file, cgr_error *error);
 
-typedef void cgr_warn(void *user, const char *message);
-
 /* Loads every *.so in `folders` (joined by ":"; may be NULL), then in CGRAPH_PLUGIN_PATH, then the
  * standard plugins, which lie in "cgraph" beside the shared library, or inside the static one. An
  * empty entry never means the working directory. A broken plugin is reported to `warn`, if given,
