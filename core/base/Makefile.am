@@ -2,6 +2,7 @@ core_libcgraph_core_la_SOURCES += \
 	core/base/arena.c \
 	core/base/error.c \
 	core/base/file.c \
+	core/base/foreign.c \
 	core/base/map.c \
 	core/base/name.h \
 	core/base/random.c \

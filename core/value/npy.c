@@ -1,6 +1,7 @@
 /* Reading NumPy files: a magic string, a Python dict that describes the array, and its bytes. */
 #include "value/stored.h"
 
+#include <cgraph/file.h>
 #include <cgraph/tensorfile.h>
 
 #include <inttypes.h>
@@ -22,8 +23,11 @@ static const char *read_header(cgr_arena *scratch, FILE *file, uint64_t *size, c
     unsigned char start[sizeof MAGIC + 1];
     if (cgri_stored_read(file, start, sizeof start, error))
         return NULL;
-    if (memcmp(start, MAGIC, strlen(MAGIC)) != 0)
-        return CGR_FAIL_NULL(error, CGR_ERROR_FORMAT, "not a NumPy file");
+    if (memcmp(start, MAGIC, strlen(MAGIC)) != 0) {
+        cgr_error_set(error, CGR_ERROR_FORMAT, "not a NumPy file");
+        cgr_file_blame_format((cgr_string){(const char *)start, sizeof start}, error);
+        return NULL;
+    }
     int version = start[strlen(MAGIC)];
     if (version < 1 || version > 3)
         return CGR_FAIL_NULL(error, CGR_ERROR_FORMAT, "expected version 1, 2 or 3, got %d",

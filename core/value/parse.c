@@ -128,14 +128,17 @@ const cgr_nest *cgri_json_parse_at(cgr_arena *arena, cgr_string document, cgri_p
     if (nul) {
         for (const char *next = document.bytes; next < nul; next++)
             start.line += *next == '\n';
-        return CGR_FAIL_NULL(error, CGR_ERROR_FORMAT, "%s:%zu: expected JSON text, got a NUL byte",
-                             start.file, start.line);
+        cgr_error_set(error, CGR_ERROR_FORMAT, "%s:%zu: expected JSON text, got a NUL byte",
+                      start.file, start.line);
+        cgr_file_blame_format(document, error);
+        return NULL;
     }
     json_error_t fault = {0};
     json_t *json = json_loadb(document.size ? document.bytes : "", document.size,
                               JSON_REJECT_DUPLICATES | JSON_DECODE_ANY | JSON_ALLOW_NUL, &fault);
     if (!json) {
         fail_syntax(&fault, start, config, error);
+        cgr_file_blame_format(document, error);
         return NULL;
     }
     importer self = {arena, cgri_json_depth_limit(config), error};

@@ -45,3 +45,30 @@ TEST(names_are_relative_to_their_origin)
     ck_assert_str_eq(cgr_file_beside(arena, "main.json", "a.json", &error), "a.json");
     ck_assert_str_eq(cgr_file_beside(arena, "nets/main.json", "/a.json", &error), "/a.json");
 }
+
+static const char *blamed_on(const char *start, size_t size)
+{
+    cgr_error_set(&error, CGR_ERROR_FORMAT, "bad");
+    ck_assert_int_eq(cgr_file_blame_format((cgr_string){start, size}, &error), CGR_ERROR_FORMAT);
+    return error.message;
+}
+
+#define BLAMED_ON(literal) blamed_on(literal, sizeof(literal) - 1)
+
+TEST(a_foreign_format_is_named_by_its_first_bytes)
+{
+    ck_assert(strstr(BLAMED_ON("\xff\xfe"), "UTF-16"));
+    ck_assert(strstr(BLAMED_ON("\0[\0]\0\n"), "UTF-16"));
+    ck_assert(strstr(BLAMED_ON("\xff\xfe\0\0[\0\0\0"), "UTF-32"));
+    ck_assert(strstr(BLAMED_ON("\x1f\x8b\x08\0"), "gzip"));
+    ck_assert(strstr(BLAMED_ON("\x80\x02\x8a\n"), "PyTorch"));
+    ck_assert(strstr(BLAMED_ON("PK\x03\x04"), "zip"));
+}
+
+TEST(the_length_that_begins_a_safetensors_file_is_no_foreign_format)
+{
+    ck_assert_str_eq(BLAMED_ON("\x80\x02\0\0\0\0\0\0"), "bad");
+    ck_assert_str_eq(BLAMED_ON("X\0\0\0\0\0\0\0"), "bad");
+    ck_assert_str_eq(BLAMED_ON("X\0\x01\0\0\0\0\0"), "bad");
+    ck_assert_str_eq(BLAMED_ON(""), "bad");
+}

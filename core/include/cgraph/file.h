@@ -25,6 +25,10 @@ CGR_API cgr_status cgr_file_replace(const char *path,
 CGR_API const char *cgr_file_beside(cgr_arena *arena, const char *origin, const char *name,
                                     cgr_error *error);
 
+/* For a reader that has failed. If the file's first bytes (8 are enough) show UTF-16, UTF-32, gzip,
+ * a pickle or a zip archive, adds that to the message. Returns the error's status. */
+CGR_API cgr_status cgr_file_blame_format(cgr_string start, cgr_error *error);
+
 CGR_END_DECLS
 
 #endif
