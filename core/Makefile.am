@@ -3,6 +3,7 @@ lib_LTLIBRARIES = core/libcgraph-core.la
 pkginclude_HEADERS = \
 	core/include/cgraph/api.h \
 	core/include/cgraph/arena.h \
+	core/include/cgraph/cache.h \
 	core/include/cgraph/cgr.h \
 	core/include/cgraph/component.h \
 	core/include/cgraph/config.h \

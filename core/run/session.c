@@ -59,12 +59,14 @@ static cgr_session *instantiate(cgr_arena *arena, const cgr_program *program, cg
         return NULL;
     session->arena = arena;
     session->program = program;
-    session->seed = program->seed;
+    session->random = cgr_duplicate(arena, &(cgri_random){.seed = program->seed}, 1,
+                                    sizeof *session->random, error);
     session->fresh = true;
     session->memory =
         cgr_alloc_aligned(arena, program->block_bytes + program->scratch_bytes, error);
     session->steps = cgr_alloc(arena, program->steps.count, sizeof *session->steps, error);
-    if (!session->memory || !session->steps)
+    if (!session->random || !session->memory || !session->steps ||
+        cgri_reserve_spare(session, error) || cgri_list_entries(session, error))
         return NULL;
     for (size_t i = 0; i < program->steps.count; i++)
         if (bind_step(session, program->steps.items[i], &session->steps[i], error))
@@ -131,7 +133,7 @@ cgr_status cgr_session_run(cgr_session *session, cgr_error *error)
         if (state->update)
             memcpy(cgri_address(session, state->value), cgri_address(session, state->update),
                    state->value->bytes);
-    session->runs++;
+    session->random->runs++;
     session->fresh = false;
     return CGR_OK;
 }
@@ -140,14 +142,13 @@ uint64_t cgr_step_key(const cgr_step *step)
 {
     const cgri_bound *bound = (const cgri_bound *)step;
     const cgr_session *session = bound->session;
-    uint64_t key =
-        cgr_random_bits(cgr_random_bits(bound->origin->stream, session->seed), session->runs);
+    uint64_t key = cgr_random_bits(cgr_random_bits(bound->origin->stream, session->random->seed),
+                                   session->random->runs);
     size_t skipped = session->first_row ? step->count / session->rows * session->first_row : 0;
     return key + skipped * CGR_RANDOM_STRIDE;
 }
 
 void cgr_session_seed(cgr_session *session, uint64_t seed)
 {
-    session->seed = seed;
-    session->runs = 0;
+    *session->random = (cgri_random){.seed = seed};
 }

@@ -14,6 +14,18 @@ typedef struct cgri_bound {
     const cgri_step *origin;
 } cgri_bound;
 
+/* All there is to the state of random numbers. */
+typedef struct cgri_random {
+    uint64_t seed, runs;
+} cgri_random;
+
+/* A tensor of a snapshot, and where the session has it. */
+typedef struct cgri_entry {
+    const char *name;
+    const cgr_shape *shape;
+    void *data;
+} cgri_entry;
+
 struct cgr_session {
     cgr_arena *arena;
     const cgr_program *program;
@@ -21,7 +33,11 @@ struct cgr_session {
     cgri_bound *steps;
     const cgr_nest *inputs, *outputs, *state;
 
-    uint64_t seed, runs;    /* all there is to the state of random numbers */
+    cgri_entry *entries; /* one for each state */
+    size_t entry_count;
+    char *spare; /* for rows that trade places; with state, at least a byte for each row */
+
+    cgri_random *random;    /* its own, or its cache's */
     size_t first_row, rows; /* set if its batch is a share of a larger one */
     bool fresh;             /* nothing has touched the state since it was wholly reset */
     cgr_error error;        /* where a step puts its message */
@@ -32,6 +48,21 @@ static inline void *cgri_address(const cgr_session *session, const cgri_value *v
     const cgri_value *storage = value->storage;
     return storage->block ? session->memory + storage->block->offset : storage->address;
 }
+
+static inline const cgr_shape *cgri_state_shape(const cgri_state *state)
+{
+    return cgr_tensor_shape(state->value->tensor);
+}
+
+/* For a message. */
+static inline const char *cgri_state_owner(const cgri_state *state)
+{
+    return state->place[0] ? state->place : "the model";
+}
+
+/* rows.c and snapshot.c: what a new session sets aside, so that they need not allocate later. */
+cgr_status cgri_reserve_spare(cgr_session *session, cgr_error *error);
+cgr_status cgri_list_entries(cgr_session *session, cgr_error *error);
 
 /* parts.c: has a bound step run as its origin's parts, on threads. */
 cgr_status cgri_bind_parts(cgr_session *session, cgri_bound *bound, cgr_error *error);

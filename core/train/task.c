@@ -1,14 +1,13 @@
 /* A task builds a program for each shape of batch that it meets, and keeps the latest few. */
+#include "run/cache.h"
 #include "train/train.h"
-
-#include <string.h>
 
 enum {
     KEPT_VARIANTS = 4
 };
 
+/* The note on a session, which holds all that it points to. */
 typedef struct variant {
-    cgr_session *session; /* holds all that the rest points to */
     cgri_batch batch;
     cgri_updates updates;
 } variant;
@@ -17,7 +16,7 @@ struct cgr_task {
     cgr_trainer *trainer;
     const char *method;
     const cgr_model *loss;
-    variant steps[KEPT_VARIANTS], evaluations[KEPT_VARIANTS]; /* the latest first */
+    cgri_cache steps, evaluations;
 };
 
 typedef struct request {
@@ -110,7 +109,7 @@ static const cgr_nest *trace_evaluation(cgri_builder *builder, void *user)
     return cgr_dict_new(builder->arena, count + 1, names, numbers, builder->error);
 }
 
-static cgr_status build(request *self, cgri_tracer *tracer, cgr_error *error)
+static cgr_session *build(request *self, cgri_tracer *tracer, cgr_error *error)
 {
     cgr_trainer *trainer = self->task->trainer;
     const cgr_trace *trace =
@@ -121,60 +120,64 @@ static cgr_status build(request *self, cgri_tracer *tracer, cgr_error *error)
     cgr_session *session = program ? cgr_session_new(program, error) : NULL;
     cgr_program_release(program);
     if (!session)
-        return error->status;
-    session->seed = trainer->training.seed;
+        return NULL;
+    cgr_session_seed(session, trainer->training.seed);
     session->first_row = self->made.batch.first_row;
     session->rows = self->made.batch.rows;
-    self->made.session = session;
-    return CGR_OK;
+    return session;
 }
 
-/* Puts the variant for this batch first. */
-static cgr_status choose(const cgr_task *task, variant *kept, cgri_tracer *tracer,
-                         const cgr_nest *inputs, const cgr_nest *targets, cgr_error *error)
+static bool fits(const cgri_cached *item, const void *wanted)
 {
+    const variant *known = item->note;
+    const request *asked = wanted;
+    return cgri_batch_fits(&known->batch, asked->inputs, asked->targets);
+}
+
+/* The session for this batch, and its variant. */
+static const cgri_cached *choose(const cgr_task *task, cgri_cache *kept, cgri_tracer *tracer,
+                                 const cgr_nest *inputs, const cgr_nest *targets, cgr_error *error)
+{
+    request wanted = {.task = task, .inputs = inputs, .targets = targets};
     if (!inputs || !targets)
-        return error->status;
-    size_t found = 0;
-    while (found < KEPT_VARIANTS &&
-           !(kept[found].session && cgri_batch_fits(&kept[found].batch, inputs, targets)))
-        found++;
-    if (found == KEPT_VARIANTS) {
-        request wanted = {.task = task, .inputs = inputs, .targets = targets};
-        if (build(&wanted, tracer, error))
-            return error->status;
-        cgr_session_release(kept[--found].session);
-        kept[found] = wanted.made;
-    }
-    variant chosen = kept[found];
-    memmove(kept + 1, kept, found * sizeof *kept);
-    kept[0] = chosen;
-    return CGR_OK;
+        return NULL;
+    if (!cgri_cache_find(kept, fits, &wanted) &&
+        cgri_cache_add(kept, build(&wanted, tracer, error), &wanted.made, sizeof wanted.made,
+                       error))
+        return NULL;
+    return kept->items;
+}
+
+static cgr_status feed(const cgri_cached *chosen, const cgr_nest *inputs, const cgr_nest *targets,
+                       cgr_error *error)
+{
+    const variant *known = chosen->note;
+    return cgri_batch_feed(&known->batch, chosen->session, inputs, targets, error);
 }
 
 cgr_status cgr_task_prepare(cgr_task *task, const cgr_nest *inputs, const cgr_nest *targets,
                             cgr_error *error)
 {
-    return choose(task, task->steps, trace_step, inputs, targets, error);
+    return choose(task, &task->steps, trace_step, inputs, targets, error) ? CGR_OK : error->status;
 }
 
 cgr_status cgr_task_step(cgr_task *task, const cgr_nest *inputs, const cgr_nest *targets,
                          float *loss, cgr_error *error)
 {
     cgr_trainer *trainer = task->trainer;
-    const variant *chosen = task->steps;
-    if (cgr_task_prepare(task, inputs, targets, error) ||
-        cgri_batch_feed(&chosen->batch, chosen->session, inputs, targets, error))
+    const cgri_cached *chosen = choose(task, &task->steps, trace_step, inputs, targets, error);
+    if (!chosen || feed(chosen, inputs, targets, error))
         return error->status;
+    const variant *known = chosen->note;
     uint64_t length = trainer->training.length;
     uint64_t done = trainer->steps < length ? trainer->steps : length;
     *trainer->progress = length ? (float)((double)done / (double)length) : 0;
-    chosen->session->runs = trainer->steps;
+    chosen->session->random->runs = trainer->steps;
 
     pthread_mutex_lock(&trainer->model->lock);
     cgr_status status = cgr_session_run(chosen->session, error);
-    for (size_t i = 0; !status && i < chosen->updates.count; i++)
-        cgri_parameter_commit(chosen->updates.items[i].weights->parameter);
+    for (size_t i = 0; !status && i < known->updates.count; i++)
+        cgri_parameter_commit(known->updates.items[i].weights->parameter);
     pthread_mutex_unlock(&trainer->model->lock);
     if (status)
         return status;
@@ -187,9 +190,9 @@ cgr_status cgr_task_step(cgr_task *task, const cgr_nest *inputs, const cgr_nest 
 const cgr_nest *cgr_task_evaluate(cgr_task *task, const cgr_nest *inputs, const cgr_nest *targets,
                                   cgr_error *error)
 {
-    const variant *chosen = task->evaluations;
-    if (choose(task, task->evaluations, trace_evaluation, inputs, targets, error) ||
-        cgri_batch_feed(&chosen->batch, chosen->session, inputs, targets, error))
+    const cgri_cached *chosen =
+        choose(task, &task->evaluations, trace_evaluation, inputs, targets, error);
+    if (!chosen || feed(chosen, inputs, targets, error))
         return NULL;
     cgr_session_reset(chosen->session);
     return cgr_session_run(chosen->session, error) ? NULL : chosen->session->outputs;
@@ -197,11 +200,9 @@ const cgr_nest *cgr_task_evaluate(cgr_task *task, const cgr_nest *inputs, const 
 
 static void release_sessions(void *object)
 {
-    const cgr_task *task = object;
-    for (size_t i = 0; i < KEPT_VARIANTS; i++) {
-        cgr_session_release(task->steps[i].session);
-        cgr_session_release(task->evaluations[i].session);
-    }
+    cgr_task *task = object;
+    cgri_cache_keep(&task->steps, 0);
+    cgri_cache_keep(&task->evaluations, 0);
 }
 
 cgr_task *cgr_trainer_task(cgr_trainer *trainer, const char *method, const cgr_nest *loss,
@@ -216,6 +217,7 @@ cgr_task *cgr_trainer_task(cgr_trainer *trainer, const char *method, const cgr_n
     if (!task)
         return NULL;
     task->trainer = trainer;
+    task->steps = task->evaluations = (cgri_cache){.arena = arena, .capacity = KEPT_VARIANTS};
     task->method = cgr_component_method(trainer->model->root, method)->name;
     task->loss = cgri_trainer_part(trainer, loss, scope, error);
     if (!task->loss || cgr_arena_defer(arena, release_sessions, task, error))

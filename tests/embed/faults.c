@@ -19,6 +19,7 @@ typedef struct host {
     cgr_model *model;
     cgr_program *program;
     cgr_session *session;
+    cgr_cache *cache;
     cgr_source *source;
     cgr_trainer *trainer;
     cgr_task *task;
@@ -85,6 +86,30 @@ static bool run(host *self)
     return self->session && !cgr_session_feed(self->session, self->input, &error) &&
            !cgr_session_run(self->session, &error) &&
            note(self, cgr_session_outputs(self->session));
+}
+
+static bool make_cache(host *self)
+{
+    self->cache = cgr_cache_new(self->model, NULL, 2, &error);
+    return self->cache != NULL;
+}
+
+static bool run_cached(host *self)
+{
+    cgr_session *session = cgr_cache_session(self->cache, self->input, &error);
+    return session && !cgr_session_feed(session, self->input, &error) &&
+           !cgr_session_run(session, &error);
+}
+
+static bool add_size(host *self)
+{
+    return cgr_cache_batch(self->cache, 3, &error) != NULL;
+}
+
+static bool take_snapshot(host *self)
+{
+    const cgr_session *session = cgr_cache_session(self->cache, self->input, &error);
+    return session && note(self, cgr_session_snapshot(session, self->scratch, &error));
 }
 
 static bool rewrite_parameters(host *self)
@@ -200,6 +225,7 @@ static const char *live(const char *file, const char *input_file, stage *const *
     cgr_model_release(self.model);
     cgr_program_release(self.program);
     cgr_session_release(self.session);
+    cgr_cache_release(self.cache);
     cgr_source_release(self.source);
     cgr_trainer_release(self.trainer);
     cgr_arena_release(self.scratch);
@@ -251,6 +277,12 @@ TEST(training_and_resuming)
     survive(SOURCE_DIR "/tests/embed/learner.json", SOURCE_DIR "/tests/embed/learner.input.json",
             find_plugins, load, read_input, make_trainer, add_task, train, evaluate, save,
             make_trainer, add_task, resume, train, rewrite_parameters);
+}
+
+TEST(caching_sessions_and_taking_a_snapshot)
+{
+    survive(SOURCE_DIR "/tests/embed/learner.json", SOURCE_DIR "/tests/embed/learner.input.json",
+            find_plugins, load, read_input, make_cache, run_cached, add_size, take_snapshot);
 }
 
 #ifdef WITH_DATA

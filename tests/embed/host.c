@@ -2,6 +2,7 @@
 #include "heap.h"
 #include "support/model.h"
 
+#include <cgraph/random.h>
 #include <cgraph/trainer.h>
 
 typedef struct objects {
@@ -78,6 +79,46 @@ TEST(ten_thousand_runs_resets_and_training_steps_allocate_nothing)
     ck_assert_uint_eq(memory.requests, before);
     for (size_t i = 0; i < OBJECTS; i++)
         release(&all, i);
+}
+
+TEST(a_crowd_of_prepared_sizes_and_its_rollbacks_allocate_nothing)
+{
+    enum {
+        SIZES = 64
+    };
+    heap memory = {0};
+    objects all = make_all(&memory);
+    cgr_cache *cache = cgr_cache_new(all.model, NULL, SIZES, &error);
+    cgr_config config = heap_config(&memory);
+    cgr_arena *scratch = cgr_arena_new(&config, &error);
+    const cgr_nest *snapshots[SIZES + 1];
+    cgr_session *earlier = NULL;
+    for (size_t size = 1; size <= SIZES; size++) {
+        assert_made(earlier = cgr_cache_batch(cache, size, &error));
+        assert_made(snapshots[size] = cgr_session_snapshot(earlier, scratch, &error));
+    }
+    size_t before = memory.requests;
+    for (size_t tick = 0, earlier_size = SIZES; tick < 500; tick++) {
+        size_t size = 1 + cgr_random_bits(0, tick / 2) % SIZES, rows[SIZES];
+        for (size_t row = 0; row < size; row++)
+            rows[row] = row < earlier_size ? earlier_size - 1 - row : CGR_NEW_ROW;
+        cgr_session *session = cgr_cache_batch(cache, size, &error);
+        bool fine = session &&
+                    session == cgr_cache_session(cache, cgr_session_inputs(session), &error) &&
+                    !cgr_session_copy_rows(session, earlier, size, NULL, rows, &error) &&
+                    !cgr_session_snapshot_into(session, snapshots[size], &error) &&
+                    !cgr_session_run(session, &error) &&
+                    (tick % 3 || !cgr_session_restore(session, snapshots[size], &error));
+        ck_assert_msg(fine, "%s", error.message);
+        earlier = session;
+        earlier_size = size;
+    }
+    ck_assert_uint_eq(memory.requests, before);
+    for (size_t i = 0; i < OBJECTS; i++)
+        release(&all, i);
+    cgr_cache_release(cache);
+    cgr_arena_release(scratch);
+    ck_assert_uint_eq(memory.live, 0);
 }
 
 PROPERTY(what_is_left_works_in_every_order_of_release, 120)

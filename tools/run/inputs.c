@@ -145,17 +145,17 @@ static cgr_status answer_inputs(conversation *self)
 cgr_status run_inputs(run_job *job)
 {
     const run_settings *settings = job->settings;
-    conversation self = {.job = job,
-                         .error = job->context->error,
-                         .sessions = {.model = job->model, .trace = &job->trace}};
+    conversation self = {.job = job, .error = job->context->error};
     if (settings->expect) {
         self.expected =
             expect_open(job->context->arena, settings->expect, settings->tolerance, self.error);
         if (!self.expected)
             return self.error->status;
     }
+    if (sessions_open(&self.sessions, job->model, &job->trace, self.error))
+        return self.error->status;
     cgr_status status = answer_inputs(&self);
-    job->built = self.sessions.count > 0;
+    job->built = self.sessions.current != NULL;
     sessions_release(&self.sessions);
     return status;
 }

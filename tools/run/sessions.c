@@ -1,87 +1,34 @@
-/* A cache of sessions by input shape, which hand the state from one to the next. */
+/* Hands the state from the session for one shape of input to that for the next. */
 #include "sessions.h"
 
-#include <string.h>
-
-/* Of inputs and outputs in all idle sessions. Beside a larger value, tracing anew costs little. */
 enum {
+    MAX_SESSIONS = 16,
+
+    /* Of inputs and outputs in all idle sessions. Beside a larger value, tracing anew costs little.
+     */
     MAX_IDLE_BYTES = 256 * 1024
 };
 
-static size_t bytes_of(const cgr_nest *nest)
+cgr_status sessions_open(sessions *self, cgr_model *model, const cgr_trace *trace, cgr_error *error)
 {
-    const cgr_shape *shape = cgr_tensor_shape(nest);
-    size_t bytes = shape ? cgr_shape_bytes(shape) : 0;
-    for (size_t i = 0; i < cgr_nest_size(nest); i++)
-        bytes += bytes_of(cgr_nest_item(nest, i));
-    return bytes;
-}
-
-static void release_item(const cached_session *item)
-{
-    cgr_session_release(item->session);
-    cgr_program_release(item->program);
-}
-
-static void keep_first(sessions *self, size_t count)
-{
-    while (self->count > count)
-        release_item(&self->items[--self->count]);
-}
-
-static void drop_large_idle(sessions *self)
-{
-    size_t kept = 1;
-    for (size_t bytes = 0; kept < self->count; kept++) {
-        bytes += self->items[kept].bytes;
-        if (bytes > MAX_IDLE_BYTES)
-            break;
-    }
-    keep_first(self, kept);
-}
-
-/* Puts a new session last. */
-static cgr_status add_session(sessions *self, const cgr_nest *value, cgr_error *error)
-{
-    cgr_trace trace = *self->trace;
-    trace.input = value;
-    cached_session item = {.program = cgr_program_new(self->model, &trace, error)};
-    item.session = item.program ? cgr_session_new(item.program, error) : NULL;
-    if (!item.session) {
-        release_item(&item);
-        return error->status;
-    }
-    item.bytes =
-        bytes_of(cgr_session_inputs(item.session)) + bytes_of(cgr_session_outputs(item.session));
-    keep_first(self, MAX_SESSIONS - 1);
-    self->items[self->count++] = item;
-    return CGR_OK;
+    cgr_trace pattern = *trace;
+    pattern.batch = 0;
+    *self = (sessions){.cache = cgr_cache_new(model, &pattern, MAX_SESSIONS, error)};
+    return self->cache ? CGR_OK : error->status;
 }
 
 const cgr_nest *sessions_run(sessions *self, const cgr_nest *value, cgr_error *error)
 {
-    bool started = self->count > 0;
-    size_t index = 0;
-    while (index < self->count && !cgr_program_fits(self->items[index].program, value))
-        index++;
-    if (index == self->count) {
-        if (add_session(self, value, error))
-            return NULL;
-        index = self->count - 1;
-    }
-
-    cached_session item = self->items[index];
-    bool failed =
-        (index > 0 && cgr_session_take_state(item.session, self->items[0].session, error)) ||
-        cgr_session_feed(item.session, value, error) || cgr_session_run(item.session, error);
-    if (!failed) {
-        memmove(self->items + 1, self->items, index * sizeof item);
-        self->items[0] = item;
-    } else if (!started) {
-        keep_first(self, 0);
-    }
-    drop_large_idle(self);
-    return failed ? NULL : cgr_session_outputs(item.session);
+    cgr_session *session = cgr_cache_session(self->cache, value, error);
+    bool failed = !session ||
+                  (self->current && cgr_session_take_state(session, self->current, error)) ||
+                  cgr_session_feed(session, value, error) || cgr_session_run(session, error);
+    if (!failed)
+        self->current = session;
+    else if (self->current) /* Trimming spares the session that was asked for last. */
+        self->current = cgr_cache_session(self->cache, cgr_session_inputs(self->current), error);
+    cgr_cache_trim(self->cache, MAX_IDLE_BYTES);
+    return failed ? NULL : cgr_session_outputs(session);
 }
 
 static const size_t *read_rows(cgr_arena *arena, const cgr_nest *list, cgr_error *error)
@@ -108,7 +55,7 @@ cgr_status sessions_reset(sessions *self, cgr_arena *scratch, const cgr_nest *re
                         cgr_nest_label(request).text);
 
     /* Before the first value there is no state, and no batch size to hold rows against. */
-    cgr_session *session = self->count ? self->items[0].session : NULL;
+    cgr_session *session = self->current;
     if (cgr_nest_flag(which)) {
         if (session)
             cgr_session_reset(session);
@@ -125,5 +72,5 @@ cgr_status sessions_reset(sessions *self, cgr_arena *scratch, const cgr_nest *re
 
 void sessions_release(sessions *self)
 {
-    keep_first(self, 0);
+    cgr_cache_release(self->cache);
 }

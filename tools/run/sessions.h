@@ -4,23 +4,14 @@
 
 #include <cgraph/cgr.h>
 
-enum {
-    MAX_SESSIONS = 16
-};
-
-typedef struct cached_session {
-    cgr_program *program;
-    cgr_session *session;
-    size_t bytes; /* of its inputs and outputs */
-} cached_session;
-
-/* Start it with the model and the trace alone. */
 typedef struct sessions {
-    cgr_model *model;
-    const cgr_trace *trace;
-    size_t count;
-    cached_session items[MAX_SESSIONS]; /* latest first; the first holds the state */
+    cgr_cache *cache;
+    cgr_session *current; /* holds the state; NULL until a value has run */
 } sessions;
+
+/* Of `trace`, the batch size is not used. */
+cgr_status sessions_open(sessions *self, cgr_model *model, const cgr_trace *trace,
+                         cgr_error *error);
 
 /* The result, valid until the next call and while `value` lives. Failure leaves the state alone. */
 const cgr_nest *sessions_run(sessions *self, const cgr_nest *value, cgr_error *error);

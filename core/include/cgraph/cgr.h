@@ -2,6 +2,7 @@
 #ifndef CGRAPH_CGR_H
 #define CGRAPH_CGR_H
 
+#include <cgraph/cache.h>
 #include <cgraph/convert.h>
 #include <cgraph/json.h>
 #include <cgraph/session.h>

@@ -1,5 +1,5 @@
 /* A session holds the buffers and the state for running one program. One thread at a time may use
- * it. Only cgr_session_new allocates. */
+ * it. Only cgr_session_new and cgr_session_snapshot allocate. */
 #ifndef CGRAPH_SESSION_H
 #define CGRAPH_SESSION_H
 
@@ -52,6 +52,29 @@ CGR_API cgr_status cgr_session_set_state(cgr_session *session, const cgr_nest *s
  * The state's own shapes, and so the batch size, may differ only if `from` is wholly reset. */
 CGR_API cgr_status cgr_session_take_state(cgr_session *session, const cgr_session *from,
                                           cgr_error *error);
+
+/* In place of a row to copy from: the state of a row that has been reset. */
+#define CGR_NEW_ROW SIZE_MAX
+
+/* Gives row rows[i] the state that row from_rows[i] of `from` had before the call, all or nothing.
+ * NULL `rows` are 0, 1, 2...; none may come twice. `from` may be this session, in which rows may
+ * then swap, or one whose state differs only in the batch size. All state must have a batch axis.
+ * The session keeps its seed, but skips ahead if `from` has drawn random numbers for more runs. */
+CGR_API cgr_status cgr_session_copy_rows(cgr_session *session, const cgr_session *from,
+                                         size_t count, const size_t *rows, const size_t *from_rows,
+                                         cgr_error *error);
+
+/* A copy of the state and of where the random numbers stand: a dict of tensors by name, which
+ * cgr_safetensors_write takes. Inputs, outputs and parameters are not in it. */
+CGR_API const cgr_nest *cgr_session_snapshot(const cgr_session *session, cgr_arena *arena,
+                                             cgr_error *error);
+
+/* The first overwrites the data of an earlier snapshot, and the second goes back to one. It may be
+ * of any session whose state has the same names and shapes. Both do all or nothing. */
+CGR_API cgr_status cgr_session_snapshot_into(const cgr_session *session, const cgr_nest *snapshot,
+                                             cgr_error *error);
+CGR_API cgr_status cgr_session_restore(cgr_session *session, const cgr_nest *snapshot,
+                                       cgr_error *error);
 
 CGR_END_DECLS
 
