@@ -13,7 +13,10 @@ plugins_ops_la_SOURCES = \
 	plugins/ops/copy.c \
 	plugins/ops/copy.h \
 	plugins/ops/dropout.c \
+	plugins/ops/elements.c \
 	plugins/ops/expand.c \
+	plugins/ops/formula.c \
+	plugins/ops/formula.h \
 	plugins/ops/functions.c \
 	plugins/ops/gather-elements.c \
 	plugins/ops/gather.c \
@@ -50,10 +53,12 @@ plugins_ops_libkernels_la_SOURCES = \
 	plugins/ops/kernels/kernels.h \
 	plugins/ops/kernels/lanes.h \
 	plugins/ops/kernels/layout.h \
+	plugins/ops/kernels/links.h \
 	plugins/ops/kernels/narrow.h \
 	plugins/ops/kernels/product.h \
 	plugins/ops/kernels/rows.h \
 	plugins/ops/kernels/scalar-elements.h \
+	plugins/ops/kernels/scalar-links.h \
 	plugins/ops/kernels/scalar-rows.h \
 	plugins/ops/kernels/scalar.c \
 	plugins/ops/kernels/slopes.h \

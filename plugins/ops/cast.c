@@ -1,5 +1,5 @@
 /* The op cast, between any two dtypes of numbers. */
-#include "common.h"
+#include "formula.h"
 #include "number.h"
 
 #include <float.h>
@@ -92,6 +92,13 @@ static cgr_status run_reals(const cgr_step *step)
 static cgr_status run(const cgr_step *step)
 {
     return cgr_dtype_is_float(step->node->inputs[0]->dtype) ? run_reals(step) : run_integers(step);
+}
+
+convert_kernel *converter(const kernel_table *kernels, cgr_dtype dtype)
+{
+    if (dtype == CGR_UINT8)
+        return kernels->from_uint8;
+    return dtype == CGR_INT32 ? kernels->from_int32 : dtype == CGR_INT64 ? kernels->from_int64 : NULL;
 }
 
 /* The casts that feed a network have kernels, and a shorter way for a lone element. */

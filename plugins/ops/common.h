@@ -27,6 +27,9 @@ extern const cgr_op activation_gradient_op, sign_op, lead_op, softmax_gradient_o
 extern const cgr_op log_softmax_gradient_op, layer_norm_gradient_op, dropout_gradient_op;
 extern const cgr_op slice_gradient_op, gather_gradient_op, gather_elements_gradient_op;
 
+/* Private too: see formula.h. */
+extern const cgr_op elements_op;
+
 /* Starts the help of each. */
 #define PRIVATE "Private, for gradients: "
 

@@ -14,4 +14,4 @@ CGR_PLUGIN(ops, .help = "The primitive ops that layers are made of",
                           &dropout_op, NETWORK_OPS, &activation_gradient_op, &sign_op, &lead_op,
                           &softmax_gradient_op, &log_softmax_gradient_op, &layer_norm_gradient_op,
                           &dropout_gradient_op, &slice_gradient_op, &gather_gradient_op,
-                          &gather_elements_gradient_op));
+                          &gather_elements_gradient_op, &elements_op));

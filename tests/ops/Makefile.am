@@ -6,6 +6,7 @@ tests_check_ops_SOURCES = \
 	tests/ops/cast.c \
 	tests/ops/compare.c \
 	tests/ops/concat.c \
+	tests/ops/elements.c \
 	tests/ops/expand.c \
 	tests/ops/gather.c \
 	tests/ops/layer-norm.c \
@@ -31,6 +32,7 @@ tests_check_kernels_SOURCES = \
 	tests/ops/kernels/arrays.c \
 	tests/ops/kernels/arrays.h \
 	tests/ops/kernels/elements.c \
+	tests/ops/kernels/links.c \
 	tests/ops/kernels/main.c \
 	tests/ops/kernels/products.c \
 	tests/ops/kernels/rows.c

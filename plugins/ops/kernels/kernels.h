@@ -69,6 +69,40 @@ typedef void row_gradient_kernel(float *dx, const float *dy, const float *y, siz
 /* y[i] is the float nearest to x[i]. y may start where x does, unless x's elements are smaller. */
 typedef void convert_kernel(float *y, const void *x, size_t count);
 
+/* What a link does to x. The first six pair it with an operand, which is on the right. */
+enum {
+    LINK_ADD = 1 << ARITHMETIC_ADD,
+    LINK_SUBTRACT = 1 << ARITHMETIC_SUBTRACT,
+    LINK_MULTIPLY = 1 << ARITHMETIC_MULTIPLY,
+    LINK_DIVIDE = 1 << ARITHMETIC_DIVIDE,
+    LINK_MINIMUM = 1 << ARITHMETIC_MINIMUM,
+    LINK_MAXIMUM = 1 << ARITHMETIC_MAXIMUM,
+    LINK_NEGATE = LINK_MAXIMUM << 1,
+    LINK_ABSOLUTE = LINK_NEGATE << 1,
+    LINK_AFFINE = LINK_NEGATE << 2,
+    LINK_CLIP = LINK_NEGATE << 3,
+    LINK_PAIRS = LINK_NEGATE - 1,
+
+    /* Added to a pair: the operand is one number, or is on the left. */
+    LINK_LONE = LINK_CLIP << 1,
+    LINK_SWAPPED = LINK_CLIP << 2
+};
+
+typedef struct chain_link {
+    unsigned kind; /* 0 ends a list */
+    union {
+        size_t operand;
+        struct {
+            float first, second;
+        };
+    };
+} chain_link;
+
+/* y[i] is x[i] after each link in turn, rounded as by that link's own kernel. The links index
+ * `operands`, which are floats. y may be x, or an operand that is not lone. */
+typedef void follow_kernel(float *y, const float *x, size_t count, const chain_link *links,
+                           const void *const *operands);
+
 /* A matrix whose element (row, column) lies at row·row_stride + column·column_stride. */
 typedef struct matrix_layout {
     size_t rows, columns;
@@ -117,6 +151,7 @@ typedef struct kernel_table {
     combine_kernel *combine[ARITHMETIC_COUNT];
     compare_kernel *compare[COMPARISON_COUNT];
     convert_kernel *from_uint8, *from_int32, *from_int64;
+    follow_kernel *follow;
 
     void (*fill)(float *y, float value, size_t count);
 

@@ -1,6 +1,7 @@
 /* The scalar twin of every kernel, written to be plainly right. */
 #include "networks.h"
 #include "scalar-elements.h"
+#include "scalar-links.h"
 #include "scalar-rows.h"
 
 static void interleave(void *y, size_t stride, const void *const *columns, size_t count,
@@ -58,6 +59,7 @@ const kernel_table scalar_kernels = {
     .from_uint8 = from_uint8,
     .from_int32 = from_int32,
     .from_int64 = from_int64,
+    .follow = follow,
     .fill = fill_floats,
     .select = select_floats,
     .reduce = {reduce_sum, reduce_mean, reduce_max, reduce_min, reduce_log_sum_exp},

@@ -10,6 +10,7 @@
 #define KERNELS TABLE_OF(VARIANT)
 
 #include "elements.h"
+#include "links.h"
 #include "product.h"
 #include "rows.h"
 #include "slopes.h"
@@ -32,6 +33,7 @@ const kernel_table KERNELS = {
     .from_uint8 = from_uint8,
     .from_int32 = from_int32,
     .from_int64 = from_int64,
+    .follow = follow,
     .fill = fill_floats,
     .select = select_floats,
     .reduce = {reduce_sum, reduce_mean, reduce_max, reduce_min, reduce_log_sum_exp},

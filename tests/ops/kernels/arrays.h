@@ -33,6 +33,7 @@ void release_arrays(void);
 void expect_close(const float *got, const float *expected, size_t count, double tolerance);
 
 void test_elements(const kernel_table *kernels);
+void test_links(const kernel_table *kernels);
 void test_rows(const kernel_table *kernels);
 void test_products(const kernel_table *kernels);
 void test_networks(const kernel_table *kernels);

@@ -10,6 +10,7 @@ int main(void)
         printf("%s: ", kernels->name);
         fflush(stdout);
         test_elements(kernels);
+        test_links(kernels);
         test_rows(kernels);
         test_products(kernels);
         test_networks(kernels);
