@@ -98,7 +98,9 @@ convert_kernel *converter(const kernel_table *kernels, cgr_dtype dtype)
 {
     if (dtype == CGR_UINT8)
         return kernels->from_uint8;
-    return dtype == CGR_INT32 ? kernels->from_int32 : dtype == CGR_INT64 ? kernels->from_int64 : NULL;
+    return dtype == CGR_INT32   ? kernels->from_int32
+           : dtype == CGR_INT64 ? kernels->from_int64
+                                : NULL;
 }
 
 /* The casts that feed a network have kernels, and a shorter way for a lone element. */

@@ -59,7 +59,9 @@ static cgr_status run(const cgr_step *step)
     for (size_t i = 0; i < plan->count; y += plan->widths[i++]) {
         /* With a constant width, the copy is a move and not a call. */
         size_t width = plan->widths[i];
-        if (width == 4)
+        if (width == 1)
+            copy_band(y, plan->stride, step->inputs[i], 1, plan->rows);
+        else if (width == 4)
             copy_band(y, plan->stride, step->inputs[i], 4, plan->rows);
         else if (width == 8)
             copy_band(y, plan->stride, step->inputs[i], 8, plan->rows);
@@ -76,6 +78,19 @@ static cgr_status run_columns(const cgr_step *step)
     return CGR_OK;
 }
 
+/* Each input has eight bytes in a row. */
+static cgr_status run_wide_columns(const cgr_step *step)
+{
+    const concat_plan *plan = step->plan;
+    const void *const *columns = step->inputs;
+    size_t count = plan->count, end = plan->rows * sizeof(int64_t);
+    char *y = step->outputs[0];
+    for (size_t offset = 0; offset < end; offset += sizeof(int64_t))
+        for (size_t i = 0; i < count; i++, y += sizeof(int64_t))
+            memcpy(y, (const char *)columns[i] + offset, sizeof(int64_t));
+    return CGR_OK;
+}
+
 static size_t row_bytes(const cgr_shape *shape, size_t axis)
 {
     return cgr_shape_span(shape, axis, shape->rank) * cgr_dtype_size(shape->dtype);
@@ -89,13 +104,15 @@ static cgr_status prepare(cgr_setup *setup)
         return setup->error->status;
 
     size_t axis = (size_t)node->attributes[0];
-    bool columns = true;
+    bool equal = true;
     for (size_t i = 0; i < node->input_count; i++) {
         widths[i] = row_bytes(node->inputs[i], axis);
-        columns = columns && widths[i] == sizeof(float);
+        equal = equal && widths[i] == widths[0];
     }
-    if (columns)
+    if (equal && widths[0] == sizeof(float))
         setup->run = run_columns;
+    else if (equal && widths[0] == sizeof(int64_t) && !setup->reference)
+        setup->run = run_wide_columns;
 
     concat_plan plan = {choose_kernels(setup->reference), node->input_count,
                         cgr_shape_span(node->outputs, 0, axis), row_bytes(node->outputs, axis),
@@ -124,4 +141,5 @@ const cgr_op concat_op = CGR_OP(
     .variadic = true, .attributes = CGR_NAMES("axis"), .infer = infer, .prepare = prepare,
     .run = run, .gradient = gradient,
     .examples = CGR_NAMES(USE("[2, 3], [2, 1], [2, 2]", "1"), USE("[2, 1, 3], [2, 4, 3]", "1"),
+                          USE("[3, 2], [3, 2], [3, 2]", "1"),
                           USE("[5, 1], [5, 1], [5, 1], [5, 1], [5, 1]", "1")));

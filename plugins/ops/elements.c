@@ -41,7 +41,8 @@ static cgr_status check_pair(const cgr_node *node, const double *term, cgr_error
     if (check_size(term[TERM_REPEAT], "the repeat", error))
         return error->status;
     size_t repeat = (size_t)term[TERM_REPEAT];
-    if (size == count || size == 1 || (size && repeat && !(count % size) && !(count / size % repeat)))
+    if (size == count || size == 1 ||
+        (size && repeat && !(count % size) && !(count / size % repeat)))
         return CGR_OK;
     return REFUSE(error, "%zu elements, each %zu times, do not fill %zu", size, repeat, count);
 }

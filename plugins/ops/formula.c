@@ -136,8 +136,8 @@ typedef struct planner {
     cgr_setup *setup;
     formula_plan plan;
     planned_value *values;
-    size_t value; /* that is being planned */
-    size_t free;  /* the last value whose buffer is free, or 0 */
+    size_t value;  /* that is being planned */
+    size_t free;   /* the last value whose buffer is free, or 0 */
     size_t period; /* of all patterns together */
     chain_link *next_link;
 } planner;

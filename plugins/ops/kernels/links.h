@@ -17,7 +17,9 @@ typedef struct link_group {
 INLINE floats load_member(const float *from, link_group group, size_t index)
 {
     from += group.first + index * LANES;
-    return index + 1 < group.vectors ? load(from) : load_padded(from, group.lanes, *from);
+    if (index + 1 < group.vectors || group.lanes == LANES)
+        return load(from);
+    return pick(first_lanes(group.lanes), load_part(from, group.lanes), splat(*from));
 }
 
 #define EACH_VECTOR(statement)                     \
@@ -79,8 +81,8 @@ INLINE void follow_group(float *y, const float *from, const chain_link *link,
         else
             follow_pair(x, x, other, link->kind, group);
     }
-    EACH_VECTOR(store_part(y + group.first + i * LANES, x[i],
-                           i + 1 < group.vectors ? LANES : group.lanes));
+    EACH_VECTOR(
+        store_part(y + group.first + i * LANES, x[i], i + 1 < group.vectors ? LANES : group.lanes));
 }
 
 static void follow(float *y, const float *x, size_t count, const chain_link *links,
