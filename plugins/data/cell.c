@@ -21,25 +21,51 @@ static cgr_status refuse_range(const cell_reader *self, cgr_dtype dtype, const c
                     cgr_dtype_name(dtype));
 }
 
-static bool may_group_thousands(const char *number)
+static bool may_group_thousands(const char *number, char mark)
 {
     number += *number == '-' || *number == '+';
     size_t leading = strspn(number, DIGITS);
-    return leading >= 1 && leading <= 3 && *number != '0' && number[leading] == '.' &&
+    return leading >= 1 && leading <= 3 && *number != '0' && number[leading] == mark &&
            strspn(number + leading + 1, DIGITS) == 3 && !number[leading + 4];
 }
 
-static cgr_status watch_marks(cell_reader *self, const char *number, bool comma)
+static bool is_ambiguous(const rivalry *self)
 {
-    self->saw_comma |= comma;
-    if (!self->doubtful[0] && may_group_thousands(number))
+    return self->saw_rival && self->doubtful[0];
+}
+
+static bool watch(rivalry *self, const char *number, char mark)
+{
+    self->saw_rival |= strchr(number, mark == '.' ? ',' : '.') != NULL;
+    if (!self->doubtful[0] && may_group_thousands(number, mark))
         memcpy(self->doubtful, number, strlen(number) + 1);
-    if (self->saw_comma && self->doubtful[0])
+    return is_ambiguous(self);
+}
+
+#define AMBIGUOUS "so \"%s\" in it is ambiguous; save it without thousands separators"
+
+static cgr_status watch_marks(cell_reader *self, const column *wanted, const char *number)
+{
+    const table *all = self->reading->settings;
+    rivalry *own = &self->column_commas[wanted - all->columns];
+    if (watch(&self->points, number, '.'))
         return CGR_FAIL(self->copy.error, CGR_ERROR_FORMAT,
-                        "the file has decimal commas, so \"%s\" in it is ambiguous; "
-                        "save it without thousands separators",
-                        self->doubtful);
+                        "the file has decimal commas, " AMBIGUOUS, self->points.doubtful);
+    if (watch(own, number, ','))
+        return CGR_FAIL(self->copy.error, CGR_ERROR_FORMAT,
+                        "the column has decimal points, " AMBIGUOUS, own->doubtful);
+    if (!is_ambiguous(&self->commas) && watch(&self->commas, number, ','))
+        cgr_warn_at(self->reading->arena, NULL,
+                    "%.500s: \"%s\" is read with a decimal comma, but another column has decimal "
+                    "points",
+                    self->reading->name, self->commas.doubtful);
     return CGR_OK;
+}
+
+/* What R, pandas and spreadsheets write for no value. */
+static bool means_missing(const char *text)
+{
+    return cgr_names_hold(CGR_NAMES("NA", "NaN", "#N/A"), text);
 }
 
 void cell_glance(cell_reader *self, const char *text)
@@ -48,7 +74,7 @@ void cell_glance(cell_reader *self, const char *text)
     size_t whole = strspn(text, DIGITS ".");
     if (whole > 0 && text[whole] == ',') {
         size_t decimals = strspn(text + whole + 1, DIGITS);
-        self->saw_comma |= decimals > 0 && !text[whole + 1 + decimals];
+        self->points.saw_rival |= decimals > 0 && !text[whole + 1 + decimals];
     }
 }
 
@@ -62,8 +88,9 @@ static cgr_status refuse_number(const cell_reader *self, const char *text)
         "; decimal commas are read only with the delimiter \";\", and thousands separators never");
 }
 
-static cgr_status read_real(cell_reader *self, cgr_dtype dtype, char *text, void *element)
+static cgr_status read_real(cell_reader *self, const column *wanted, char *text, void *element)
 {
+    cgr_dtype dtype = wanted->dtype;
     char *comma = self->decimal_commas ? strchr(text, ',') : NULL;
     if (comma)
         *comma = '.';
@@ -78,7 +105,7 @@ static cgr_status read_real(cell_reader *self, cgr_dtype dtype, char *text, void
         return refuse_number(self, text);
     if (isinf(real))
         return refuse_range(self, dtype, text);
-    return self->decimal_commas ? watch_marks(self, text, comma) : CGR_OK;
+    return self->decimal_commas ? watch_marks(self, wanted, text) : CGR_OK;
 }
 
 static cgr_status read_integer(const cell_reader *self, cgr_dtype dtype, const char *text,
@@ -86,7 +113,7 @@ static cgr_status read_integer(const cell_reader *self, cgr_dtype dtype, const c
 {
     char *end = NULL;
     errno = 0;
-    int64_t integer = strtoll_l(text, &end, 10, self->numbers);
+    int64_t integer = strtoll(text, &end, 10);
     if (*end)
         return refuse(self, "an integer", text);
     int64_t stored = 0;
@@ -120,6 +147,17 @@ static cgr_status read_category(const cell_reader *self, const column *wanted, c
                              cgr_map_size(wanted->indices));
 }
 
+static cgr_status read_missing(const cell_reader *self, const column *wanted, const char *text,
+                               void *element)
+{
+    if (!wanted->missing)
+        return CGR_FAIL(self->copy.error, CGR_ERROR_FORMAT,
+                        "the cell is %s, and the column has no \"missing\" value",
+                        *text ? text : "empty");
+    memcpy(element, wanted->missing, cgr_dtype_size(wanted->dtype));
+    return CGR_OK;
+}
+
 cgr_status cell_read(cell_reader *self, const column *wanted, cgr_string cell, cgr_arena *scratch,
                      void *element)
 {
@@ -135,22 +173,18 @@ cgr_status cell_read(cell_reader *self, const column *wanted, cgr_string cell, c
         return read_category(self, wanted, cell.bytes, element);
 
     cell = trimmed(cell);
-    if (cell.size == 0 && !wanted->missing)
-        return CGR_FAIL(error, CGR_ERROR_FORMAT,
-                        "the cell is empty, and the column has no \"missing\" value");
-    if (cell.size == 0) {
-        memcpy(element, wanted->missing, cgr_dtype_size(wanted->dtype));
-        return CGR_OK;
-    }
     self->copy.size = 0;
     cgr_text_add(&self->copy, cell.bytes, cell.size);
     char *text = cgr_text_finish(&self->copy);
     if (!text)
         return error->status;
+    if (!*text ||
+        (means_missing(text) && !(wanted->categories && category_index(wanted, text) >= 0)))
+        return read_missing(self, wanted, text, element);
     if (wanted->categories)
         return read_category(self, wanted, text, element);
     if (wanted->dtype == CGR_BOOL)
         return read_flag(self, text, element);
-    return cgr_dtype_is_float(wanted->dtype) ? read_real(self, wanted->dtype, text, element)
+    return cgr_dtype_is_float(wanted->dtype) ? read_real(self, wanted, text, element)
                                              : read_integer(self, wanted->dtype, text, element);
 }

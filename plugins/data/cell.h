@@ -4,15 +4,20 @@
 
 #include "columns.h"
 
+/* Beside a decimal comma, "1.234" may well mean 1234; and so may "1,234" beside a decimal point. */
+typedef struct rivalry {
+    bool saw_rival;
+    char doubtful[sizeof "-123.456"];
+} rivalry;
+
 /* One for each file. */
 typedef struct cell_reader {
+    const cgr_reading *reading;
     locale_t numbers;
     cgr_text copy; /* of the cell; its error is the reader's */
     bool decimal_commas;
-
-    /* Beside a decimal comma, "1.234" may well mean 1234. */
-    bool saw_comma;
-    char doubtful[sizeof "-123.456"];
+    rivalry points, commas; /* in the whole file */
+    rivalry *column_commas; /* in each wanted column */
 } cell_reader;
 
 /* Notes a decimal comma in a cell that may not be wanted. */

@@ -1,11 +1,11 @@
 /* Reading the option "columns". */
 #include "columns.h"
 
-static const cgr_option *const *const column_options =
-    CGR_OPTIONS(CGR_OPTION("column", CGR_OPTION_ANY, CGR_REQUIRED, "A name, or a list of names."),
-                CGR_OPTION("dtype", CGR_OPTION_TEXT, "null", "Of the elements; float32 if absent."),
-                CGR_OPTION("categories", CGR_OPTION_TEXTS, "null", "Texts to give indices for."),
-                CGR_OPTION("missing", CGR_OPTION_ANY, "null", "The value of an empty cell."));
+static const cgr_option *const *const column_options = CGR_OPTIONS(
+    CGR_OPTION("column", CGR_OPTION_ANY, CGR_REQUIRED, "A name, or a list of names."),
+    CGR_OPTION("dtype", CGR_OPTION_TEXT, "null", "Of the elements; float32 if absent."),
+    CGR_OPTION("categories", CGR_OPTION_TEXTS, "null", "Texts to give indices for."),
+    CGR_OPTION("missing", CGR_OPTION_ANY, "null", "The value of an empty cell, NA, NaN or #N/A."));
 
 static cgr_status read_categories(cgr_arena *arena, const cgr_nest *list, column *model,
                                   cgr_error *error)

@@ -20,7 +20,8 @@ typedef struct table {
     column *columns;
     size_t count;
     const cgr_nest *layout; /* the shapes of one row */
-    const char *delimiters; /* to try */
+    char delimiter;         /* NUL to let each file show it */
+    const char *empty_rows; /* "keep", "skip" or NULL */
     locale_t locale;        /* C, with the letters of Unicode, whatever the host's is */
 } table;
 

@@ -2,7 +2,6 @@
 #include "episode.h"
 
 #include <math.h>
-#include <string.h>
 
 static const cgr_option *const *const tensor_options = CGR_OPTIONS(
     CGR_OPTION("name", CGR_OPTION_TEXT, CGR_REQUIRED, "Of the feature list, and of the leaf."),
@@ -77,6 +76,19 @@ static cgr_status add_policy(const cgr_nest *action, episode_spec *spec, cgr_err
     return CGR_OK;
 }
 
+static bool records_policy(const cgr_arena *arena, const cgr_nest *agent)
+{
+    const char *name = cgr_nest_text(agent);
+    if (cgr_same_name(name, "PPO") || cgr_same_name(name, "PPO_DISTRIBUTED"))
+        return true;
+    if (!cgr_same_name(name, "BEHAVIORAL_CLONE") && !cgr_same_name(name, "DQN"))
+        cgr_warn_at(arena, agent,
+                    "agent_name \"%.80s\" is none of BEHAVIORAL_CLONE, DQN, PPO and "
+                    "PPO_DISTRIBUTED, so no recorded policy is read",
+                    name);
+    return false;
+}
+
 cgr_status episode_spec_read(cgr_arena *arena, const cgr_nest *options, episode_spec *spec,
                              cgr_error *error)
 {
@@ -93,6 +105,6 @@ cgr_status episode_spec_read(cgr_arena *arena, const cgr_nest *options, episode_
         return error->status;
     if (spec->features[REWARD].step.dtype == CGR_STRING)
         return CGR_FAIL_AT(error, reward, "the reward must be float32 or int64, not string");
-    bool ppo = strcmp(cgr_get_text(options, "agent_name"), "PPO") == 0;
+    bool ppo = records_policy(arena, cgr_nest_get(options, "agent_name"));
     return ppo ? add_policy(action, spec, error) : CGR_OK;
 }

@@ -19,16 +19,19 @@ typedef struct splitter {
     size_t capacity; /* of the cells */
     cgr_text text;   /* of the cells, one after another */
     size_t fed;      /* bytes of this row */
+    bool quoted;     /* a quote is among them */
     bool whole;      /* the row is */
 } splitter;
 
 struct sheet {
     cgr_reading *reading;
-    splitter splitters[3];
+    splitter splitters[4];
     size_t first, end; /* those in use */
     size_t turn;       /* the next to get the piece */
     bool settled;
 
+    char start[8];
+    size_t start_size;
     char buffer[16 << 10];
     size_t size, used;
     cgr_string piece; /* a line, or as much of it as the buffer holds; empty at the end */
@@ -115,12 +118,46 @@ static void free_parsers(void *object)
         csv_free(&self->splitters[i].parser);
 }
 
-sheet *sheet_new(cgr_reading *reading, const char *delimiters)
+static cgr_status refill(sheet *self)
+{
+    const cgr_reading *reading = self->reading;
+    self->used = 0;
+    self->size = fread(self->buffer, 1, sizeof self->buffer, reading->file);
+    if (ferror(reading->file))
+        return CGR_FAIL(reading->error, CGR_ERROR_FILE, "%.500s: cannot read: %s", reading->name,
+                        strerror(errno));
+    return CGR_OK;
+}
+
+/* Excel's line "sep=;", which may be in quotes. NUL if the text does not begin with one. */
+static char declared_delimiter(const char *text)
+{
+    bool quoted = *text == '"';
+    text += quoted;
+    size_t size = strlen("sep=");
+    if (strncmp(text, "sep=", size) != 0 || strchr("\"\r\n", text[size]))
+        return '\0';
+    char after = text[size + 1];
+    return (char)((quoted ? after == '"' : after == '\r' || after == '\n') ? text[size] : '\0');
+}
+
+sheet *sheet_new(cgr_reading *reading, char delimiter)
 {
     sheet *self = cgr_alloc(reading->arena, 1, sizeof *self, reading->error);
     if (!self || cgr_arena_defer(reading->arena, free_parsers, self, reading->error))
         return NULL;
     self->reading = reading;
+    if (refill(self))
+        return NULL;
+    self->start_size = self->size < sizeof self->start ? self->size : sizeof self->start;
+    memcpy(self->start, self->buffer, self->start_size);
+    if (memcmp(self->buffer, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
+        self->used = strlen(BYTE_ORDER_MARK);
+
+    /* The tab goes early, since under another delimiter it could pass for a name's outer space. */
+    const char likely[] = {declared_delimiter(self->buffer + self->used), '\t', ',', ';', '\0'};
+    const char given[] = {delimiter, '\0'};
+    const char *delimiters = delimiter ? given : likely + !likely[0];
     self->end = self->turn = strlen(delimiters);
     for (size_t i = 0; i < self->end; i++) {
         splitter *each = &self->splitters[i];
@@ -129,6 +166,11 @@ sheet *sheet_new(cgr_reading *reading, const char *delimiters)
         start_parser(each);
     }
     return self;
+}
+
+cgr_string sheet_start(const sheet *self)
+{
+    return (cgr_string){self->start, self->start_size};
 }
 
 static bool is_padded(const sheet_row *row)
@@ -151,16 +193,8 @@ void sheet_settle(sheet *self)
 
 static cgr_status next_piece(sheet *self)
 {
-    const cgr_reading *reading = self->reading;
-    if (self->used == self->size) {
-        self->size = fread(self->buffer, 1, sizeof self->buffer, reading->file);
-        if (ferror(reading->file))
-            return CGR_FAIL(reading->error, CGR_ERROR_FILE, "%.500s: cannot read: %s",
-                            reading->name, strerror(errno));
-        size_t mark = strlen(BYTE_ORDER_MARK);
-        bool marked = self->line == 0 && memcmp(self->buffer, BYTE_ORDER_MARK, mark) == 0;
-        self->used = marked ? mark : 0;
-    }
+    if (self->used == self->size && refill(self))
+        return CGR_ERROR_FILE;
     const char *start = self->buffer + self->used;
     self->line +=
         self->line == 0 || self->latest == '\n' || (self->latest == '\r' && *start != '\n');
@@ -197,9 +231,10 @@ static cgr_status split(const sheet *self, splitter *each)
     if (each->whole) {
         each->row.count = each->row.filled = each->text.size = each->fed = 0;
         each->row.line = self->line;
-        each->whole = false;
+        each->whole = each->quoted = false;
     }
     each->fed += self->piece.size;
+    each->quoted |= memchr(self->piece.bytes, '"', self->piece.size) != NULL;
     size_t limit = cgr_arena_config(self->reading->arena)->max_record;
     if (each->fed > limit)
         return CGR_FAIL(error, CGR_ERROR_LIMIT,
@@ -231,7 +266,8 @@ cgr_status sheet_next(sheet *self, const sheet_row **row)
         if (split(self, each))
             return cgr_error_prefix(reading->error, "%.500s: line %zu: ", reading->name,
                                     each->row.line);
-        if (each->whole && each->row.filled > 0)
+        bool has_cells = each->row.count > 1 || (each->row.count == 1 && each->quoted);
+        if (each->whole && (each->row.filled > 0 || (self->settled && has_cells)))
             *row = &each->row;
     }
     return CGR_OK;

@@ -14,12 +14,17 @@ typedef struct sheet_row {
 
 typedef struct sheet sheet;
 
-/* Lives in the reading's arena. It reads the text under each of up to three delimiters. */
-sheet *sheet_new(cgr_reading *reading, const char *delimiters);
+/* Lives in the reading's arena. With NUL for the delimiter, it reads the text under each that is
+ * likely: the one in a first line "sep=", tab, comma and semicolon. */
+sheet *sheet_new(cgr_reading *reading, char delimiter);
 
-/* Gives the next row that is not blank, valid until the next call; NULL at the end. Until the sheet
- * is settled a line comes once for each delimiter, and one with misplaced quotes is passed over. */
+/* Gives the next row, valid until the next call; NULL at the end. A line of only spaces is none.
+ * Until the sheet is settled a line comes once for each delimiter, and one that has only blank
+ * cells or has misplaced quotes is passed over. */
 cgr_status sheet_next(sheet *self, const sheet_row **row);
+
+/* The first bytes of the file. */
+cgr_string sheet_start(const sheet *self);
 
 /* Keeps only the delimiter of the latest row. If a space follows each there, then spaces outside
  * quotes are padding from now on. */

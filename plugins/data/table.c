@@ -3,12 +3,16 @@
 #include "data.h"
 #include "rows.h"
 
+#include <cgraph/file.h>
+
 #include <string.h>
 
 typedef struct cursor {
     sheet *rows;
     size_t *cells;      /* the index of each column's */
     size_t least, most; /* cells in a row: the header's, without and with its last blank ones */
+    bool keeps_empty;   /* rows of only delimiters */
+    bool warning_due;   /* at the first such row that is skipped */
     cell_reader reader;
 } cursor;
 
@@ -32,9 +36,9 @@ static cgr_status open_source(cgr_opening *opening)
         return CGR_FAIL_AT(error, delimiter,
                            "delimiter must be one ASCII character, no quote or line end, not %s",
                            cgr_nest_label(delimiter).text);
-
-    /* The tab goes first, since under another delimiter it could pass for a name's outer space. */
-    self->delimiters = given ? given : "\t,;";
+    if (given)
+        self->delimiter = *given;
+    self->empty_rows = cgr_get_text(opening->options, "empty_rows");
 
     self->locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
     if (!self->locale)
@@ -51,21 +55,47 @@ static cgr_status begin(cgr_reading *reading)
     cursor *self = reading->cursor = cgr_alloc(reading->arena, 1, sizeof *self, error);
     if (!self)
         return error->status;
-    self->rows = sheet_new(reading, wanted->delimiters);
-    self->cells = cgr_alloc(reading->arena, wanted->count, sizeof *self->cells, error);
-    const sheet_row *header = NULL;
-    if (!self->rows || !self->cells || header_find(reading, self->rows, self->cells, &header))
+    self->rows = sheet_new(reading, wanted->delimiter);
+    if (!self->rows)
         return error->status;
+    self->cells = cgr_alloc(reading->arena, wanted->count, sizeof *self->cells, error);
+    rivalry *commas = cgr_alloc(reading->arena, wanted->count, sizeof *commas, error);
+    if (!self->cells || !commas)
+        return error->status;
+    const sheet_row *header = NULL;
+    if (header_find(reading, self->rows, self->cells, &header))
+        return cgr_file_blame_format(sheet_start(self->rows), error);
 
     self->least = header->filled;
     self->most = header->count;
-    for (size_t i = 0; i < wanted->count; i++)
+    self->keeps_empty = wanted->empty_rows && strcmp(wanted->empty_rows, "keep") == 0;
+    self->warning_due = !wanted->empty_rows;
+    for (size_t i = 0; i < wanted->count; i++) {
         if (self->cells[i] >= self->least)
             self->least = self->cells[i] + 1;
-    self->reader = (cell_reader){.numbers = wanted->locale,
+        self->warning_due &= wanted->columns[i].missing != NULL;
+    }
+    self->reader = (cell_reader){.reading = reading,
+                                 .numbers = wanted->locale,
                                  .copy = {.arena = reading->arena, .error = error},
-                                 .decimal_commas = header->delimiter == ';'};
+                                 .decimal_commas = header->delimiter == ';',
+                                 .column_commas = commas};
     return CGR_OK;
+}
+
+/* A row of only delimiters is most often a spreadsheet's padding. */
+static cgr_status next_record(const cgr_reading *reading, const sheet_row **row)
+{
+    for (cursor *self = reading->cursor;; self->warning_due = false) {
+        cgr_status status = sheet_next(self->rows, row);
+        if (!*row || (*row)->filled > 0 || (*row)->count == 1 || self->keeps_empty)
+            return status;
+        if (self->warning_due)
+            cgr_warn_at(reading->arena, NULL,
+                        "%.500s: line %zu: rows of only empty cells are skipped; set "
+                        "\"empty_rows\" to \"keep\" to read them as missing values, or to \"skip\"",
+                        reading->name, (*row)->line);
+    }
 }
 
 static cgr_status read_row(cgr_reading *reading, row_slots *slots)
@@ -73,7 +103,7 @@ static cgr_status read_row(cgr_reading *reading, row_slots *slots)
     const table *wanted = reading->settings;
     cursor *self = reading->cursor;
     const sheet_row *row = NULL;
-    cgr_status status = sheet_next(self->rows, &row);
+    cgr_status status = next_record(reading, &row);
     if (!row)
         return status;
 
@@ -82,8 +112,8 @@ static cgr_status read_row(cgr_reading *reading, row_slots *slots)
         return CGR_FAIL(reading->error, CGR_ERROR_FORMAT,
                         "%.500s: line %zu: expected %zu cells, as in the header, got %zu",
                         reading->name, row->line, self->least, row->count);
-    for (size_t i = 0; self->reader.decimal_commas && !self->reader.saw_comma && i < row->filled;
-         i++)
+    for (size_t i = 0;
+         self->reader.decimal_commas && !self->reader.points.saw_rival && i < row->filled; i++)
         cell_glance(&self->reader, row->cells[i].bytes);
     for (size_t i = 0; i < wanted->count; i++) {
         const column *each = &wanted->columns[i];
@@ -111,5 +141,8 @@ const cgr_source_type table_source = CGR_SOURCE(
         CGR_OPTION("columns", CGR_OPTION_ANY, CGR_REQUIRED,
                    "By key: a name, a list of names, or {column, dtype or categories, missing}."),
         CGR_OPTION("delimiter", CGR_OPTION_TEXT, "null",
-                   "Between cells; by default the header's comma, semicolon or tab.")),
+                   "Between cells; by default the header's comma, semicolon or tab."),
+        CGR_OPTION("empty_rows", CGR_OPTION_TEXT, "null",
+                   "What to do with a row of only delimiters; by default it is skipped.",
+                   .choices = CGR_NAMES("skip", "keep"))),
     .open = open_source, .begin = begin, .read = read_rows);

@@ -1,6 +1,8 @@
 /* A record is a length of 8 bytes and a payload of that length, each followed by its checksum. */
 #include "tfrecord.h"
 
+#include <cgraph/file.h>
+
 #include <inttypes.h>
 #include <isa-l/crc.h>
 #include <limits.h>
@@ -46,7 +48,7 @@ cgr_status tfrecord_next(input *file, cgr_text *buffer, cgr_string *record)
     if (verify(buffer, sizeof length, "header"))
         return buffer->size > sizeof length && memcmp(buffer->bytes, "\x1f\x8b", 2) == 0
                    ? cgr_error_append(error, "; it looks like \"compression\": \"GZIP\"")
-                   : error->status;
+                   : cgr_file_blame_format((cgr_string){buffer->bytes, buffer->size}, error);
 
     memcpy(&length, buffer->bytes, sizeof length);
     size_t limit = cgr_arena_config(buffer->arena)->max_record;

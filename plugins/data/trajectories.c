@@ -117,7 +117,7 @@ const cgr_source_type trajectories_source =
                    CGR_OPTION("reward_spec", CGR_OPTION_ANY, CGR_REQUIRED, "{name, dtype, shape}."),
                    CGR_OPTION("train_sequence_length", CGR_OPTION_SIZE, "1", "Steps in a window."),
                    CGR_OPTION("agent_name", CGR_OPTION_TEXT, "\"BEHAVIORAL_CLONE\"",
-                              "PPO adds the recorded policy as policy_info."),
+                              "PPO and PPO_DISTRIBUTED add the recorded policy; DQN does not."),
                    CGR_OPTION("compression", CGR_OPTION_TEXT, "null",
                               "By default from each file's ending: .gz or .zlib.",
                               .choices = CGR_NAMES("", "GZIP", "ZLIB"))),

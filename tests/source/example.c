@@ -192,3 +192,22 @@ TEST(mistakes_in_the_specs_name_their_place)
     assert_fails(cgr_source_from_records(test_registry(), ppo, 0, NULL, &error), "#/action_spec",
                  "minimum");
 }
+
+/* Whether the agent asks for a recorded policy, which these specs lack the bounds for. */
+static bool asks_for_policy(const char *agent)
+{
+    const cgr_nest *options = parsed(cgr_format(
+        arena, &error, "{" SPECS ", 'observation_spec': {}, 'agent_name': '%s'}", agent));
+    return !kept(cgr_source_from_records(test_registry(), options, 0, NULL, &error)) &&
+           says(error.message, CGR_NAMES("PPO needs"));
+}
+
+TEST(an_agent_is_known_in_any_spelling_or_warned_of)
+{
+    ck_assert(asks_for_policy("ppo"));
+    ck_assert(asks_for_policy("PPO_DISTRIBUTED"));
+    ck_assert(!asks_for_policy("dqn"));
+    ck_assert_str_eq(warnings, "");
+    ck_assert(!asks_for_policy("PP0"));
+    assert_warned("#/agent_name", "\"PP0\"", "no recorded policy");
+}

@@ -44,7 +44,7 @@ static void release_registry(void *registry)
 
 cgr_registry *sources_registry(const cgr_config *config)
 {
-    cgr_registry *registry = cgr_registry_new(config, &error);
+    cgr_registry *registry = cgr_registry_new(config ? config : cgr_arena_config(arena), &error);
     assert_made(registry);
     assert_ok(cgr_arena_defer(arena, release_registry, registry, &error));
     assert_ok(cgr_registry_add(registry, &cgr_plugin_ranges, &error));

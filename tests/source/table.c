@@ -24,6 +24,8 @@ TEST(a_sheet_reads_alike_however_it_was_saved)
         "\xef\xbb\xbf\"a\",b,c\r\n1.5,\"2\",3\r\n4,5,-6",
         "a,b,c\r1.5,2,3\r4,5,-6\r",
         "sep=;\na;b;c\n1,5;2;3\n4;5.0;-0,6E+1\n",
+        "sep=|\na|b|c\n1.5|2|3\n4|5|-6\n",
+        "\xef\xbb\xbf\"sep=:\"\r\na:b:c\r\n1.5:2:3\r\n4:5:-6\r\n",
         "\ta\tb\tc\n0\t1.5\t2\t3\n1, 2\t4\t5\t-6\n",
         "\"Best\" of 2024, a\n,,\n C ,B,A,,\n\n3,2, 1.5\xc2\xa0\n , ,\n-6,+5,4.,,\n,,\n",
         "\"note\n(long)\",a,b,c\n6\" nail,1.5,2,3\n\"x\n\"\"y\"\"\",4,5,-6\n",
@@ -80,6 +82,55 @@ TEST(an_empty_cell_takes_the_missing_value)
     assert_gives(cell("'categories': ['a', 'b'], 'missing': -1", ""), "{'v':[-1]}");
     assert_gives(cell("'categories': ['a', 'b'], 'missing': 'b'", ""), "{'v':[1]}");
     assert_fails(cell("'dtype': 'string'", ""), "empty", "\"missing\"");
+}
+
+TEST(the_words_for_no_value_take_the_missing_value)
+{
+    assert_gives(cell("'missing': -1", "NaN"), "{'v':[-1.0]}");
+    assert_gives(cell("'dtype': 'int32', 'missing': -1", " NA"), "{'v':[-1]}");
+    assert_gives(cell("'dtype': 'bool', 'missing': true", "#N/A"), "{'v':[true]}");
+    assert_gives(cell("'categories': ['EU'], 'missing': -1", "NA"), "{'v':[-1]}");
+    assert_gives(cell("'categories': ['EU', 'NA'], 'missing': -1", "NA "), "{'v':[1]}");
+    assert_gives(cell("'dtype': 'string', 'missing': ''", "NA"), "{'v':['NA']}");
+    assert_fails(cell("'dtype': 'float32'", "NA"), "is NA", "\"missing\"");
+}
+
+#define OPTIONAL "{'v': {'column': 'v', 'missing': -1}}"
+
+TEST(empty_quotes_alone_on_a_line_are_a_record)
+{
+    assert_gives(table(OPTIONAL, "\"\"\nv\n1\n\"\"\r\n\n  \n\"\""),
+                 "{'v':[1.0,-1.0]} {'v':[-1.0]}");
+    assert_fails(table("{'v': 'v'}", "v\n\"\"\n"), "line 2", "empty");
+    assert_fails(table(OPTIONAL, "n,v\n\"\"\n"), "line 2", "expected 2 cells");
+}
+
+TEST(a_row_of_only_delimiters_is_skipped_unless_it_is_kept)
+{
+    const char *text = "n,v\n,\n\n1,2\n\"\",\"\"\n";
+    assert_gives(table("{'v': 'v'}", text), "{'v':[2.0]}");
+    assert_gives(table(OPTIONAL ", 'empty_rows': 'skip'", text), "{'v':[2.0]}");
+    assert_gives(table(OPTIONAL ", 'empty_rows': 'keep'", text), "{'v':[-1.0,2.0]} {'v':[-1.0]}");
+    ck_assert_str_eq(warnings, "");
+    assert_gives(table(OPTIONAL, text), "{'v':[2.0]}");
+    assert_warned("t.csv: line 2", "empty_rows");
+    ck_assert_ptr_null(strstr(warnings, "line 5"));
+}
+
+TEST(a_comma_that_may_group_thousands_is_refused_beside_decimal_points)
+{
+    assert_fails(table("{'v': 'v'}", "n;v\n1;1,250\n2;950.5\n"), "line 3", "\"1,250\"");
+    assert_fails(table("{'v': 'v'}", "n;v\n1;950.5\n2;-1,250\n"), "line 3", "ambiguous");
+    assert_gives(table("{'v': 'v'}", "n;v\n1.1;1,250\n2;0,5\n"), "{'v':[1.25,0.5]}");
+    ck_assert_str_eq(warnings, "");
+    assert_gives(table("{'v': ['n', 'v']}", "n;v\n0.5;1,250\n"), "{'v':[[0.5,1.25]]}");
+    assert_warned("t.csv", "\"1,250\"", "another column");
+}
+
+TEST(a_file_of_another_format_is_named)
+{
+    assert_fails(table(XY, "\x1f\x8b\x08\x08"), "t.csv", "gzip");
+    assert_fails(table(XY, "PK\x03\x04"), "t.csv", ".xlsx");
 }
 
 TEST(a_cell_is_read_whole_or_refused)
