@@ -1,5 +1,6 @@
 core_libcgraph_core_la_SOURCES += \
 	core/base/arena.c \
+	core/base/arena.h \
 	core/base/error.c \
 	core/base/file.c \
 	core/base/foreign.c \

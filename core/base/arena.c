@@ -2,6 +2,7 @@
 #include <cgraph/arena.h>
 #include <cgraph/shape.h>
 
+#include "base/arena.h"
 #include "base/sized.h"
 
 #include <stdalign.h>
@@ -47,6 +48,7 @@ struct cgr_arena {
     char *free; /* the unused end of the current chunk */
     size_t free_size;
     size_t chunk_size; /* of the next one */
+    size_t used;
     deferred *deferred;
 };
 
@@ -138,6 +140,11 @@ const cgr_config *cgr_arena_config(const cgr_arena *arena)
     return &arena->config;
 }
 
+size_t cgri_arena_used(const cgr_arena *arena)
+{
+    return arena->used;
+}
+
 static char *add_chunk(cgr_arena *arena, size_t room)
 {
     chunk *added = arena->config.allocate(arena->config.user, sizeof *added + room);
@@ -178,6 +185,7 @@ static void *take(cgr_arena *arena, size_t bytes, size_t alignment, cgr_error *e
         arena->free += used;
         arena->free_size -= used;
     }
+    arena->used += (bytes + 7) / 8 * 8;
     ASAN_UNPOISON_MEMORY_REGION(memory, bytes);
     return memset(memory, 0, bytes);
 }

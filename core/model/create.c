@@ -10,9 +10,10 @@
     "type", "scope", "trainable", "comment", "name", "device", "backend", "reuse_variable_scope", \
         "graph_fn_num_outputs", "switched_off_apis", "space_agnostic", "nesting_level"
 
-/* The spec as an object of options; the short forms are spelled out. */
-static const cgr_nest *read_type(const cgri_loader *loader, const cgr_nest *spec,
-                                 const cgr_type **type)
+/* The spec as an object of options; the short forms are spelled out. This and the next are not
+ * inlined, since their messages would take stack at every level of a spec. */
+__attribute__((noinline)) static const cgr_nest *
+read_type(const cgri_loader *loader, const cgr_nest *spec, const cgr_type **type)
 {
     const cgr_registry *registry = loader->model->registry;
     cgr_error *error = loader->error;
@@ -44,7 +45,8 @@ static const cgr_nest *read_type(const cgri_loader *loader, const cgr_nest *spec
     return cgr_dict_new(loader->arena, key ? 1 : 0, &key, &spec, error);
 }
 
-static cgr_status read_common_keys(const cgri_loader *loader, cgr_component *component)
+__attribute__((noinline)) static cgr_status read_common_keys(const cgri_loader *loader,
+                                                             cgr_component *component)
 {
     const cgr_nest *scope = cgr_nest_get(component->spec, "scope");
     const cgr_nest *trainable = cgr_nest_get(component->spec, "trainable");

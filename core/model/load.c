@@ -157,15 +157,15 @@ static cgr_status too_deep(const cgri_loader *loader)
                     cgr_arena_config(loader->arena)->max_depth);
 }
 
-/* A component's height is the exact measure of nesting, but is known only on the way back. Refs
- * and includes are no level of their own, so the guard on the way down is looser. */
+/* A component's height is the exact measure of nesting, but is known only on the way back. The
+ * guards on the way down spare the stack; refs and includes are no level, and have a looser one. */
 static cgr_status fill(cgri_loader *loader, cgr_component *component, const cgri_library *library,
                        bool root)
 {
     size_t limit = cgr_arena_config(loader->arena)->max_depth;
     const char *text = cgr_nest_text(component->spec);
     cgr_status status = CGR_OK;
-    if (++loader->depth / 4 > limit)
+    if (++loader->depth / 4 > limit || loader->levels > limit)
         status = too_deep(loader);
     else if (text && cgr_ends_with(text, ".json"))
         status = fill_included(loader, component, library);
@@ -187,7 +187,12 @@ const cgr_component *cgr_load_child(cgr_load *load, const cgr_nest *spec, const 
     if (!spec || (scope && !kept))
         return NULL;
     cgr_component *child = add_component(inner->loader, parent, spec, kept);
-    if (!child || fill(inner->loader, child, inner->library, false))
+    if (!child)
+        return NULL;
+    inner->loader->levels++;
+    cgr_status status = fill(inner->loader, child, inner->library, false);
+    inner->loader->levels--;
+    if (status)
         return NULL;
     if (parent->height <= child->height)
         parent->height = child->height + 1;

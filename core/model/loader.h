@@ -21,7 +21,8 @@ typedef struct cgri_loader {
     cgr_error *error;
     cgr_map *includes; /* by real path */
     size_t count;      /* of components, refs too */
-    size_t depth;
+    size_t depth;      /* of specs, refs and includes that are being loaded */
+    size_t levels;     /* of containers among them */
     const cgr_type *implicit;
 } cgri_loader;
 

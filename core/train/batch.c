@@ -137,15 +137,27 @@ typedef struct feeding {
     size_t leaf;
 } feeding;
 
-static void copy_rows(const cgri_batch *batch, const cgr_shape *shape, char *target,
-                      const char *source)
+/* `shape` is the target's. Its dtype differs from the source's only where a space narrows it. */
+static cgr_status copy_rows(const cgri_batch *batch, const cgr_shape *shape, char *target,
+                            const cgr_tensor *source, cgr_error *error)
 {
+    cgr_dtype given = cgr_tensor_shape(source)->dtype;
+    if (given != shape->dtype && cgri_narrowing_check(source, error))
+        return error->status;
     size_t runs = shape->outer ? cgr_shape_span(shape, 0, cgri_batch_axis(shape)) : 1;
-    size_t bytes = runs ? cgr_shape_bytes(shape) / runs : 0;
-    size_t row = shape->outer ? bytes / batch->rows : 0;
-    for (size_t run = 0; run < runs; run++)
-        memcpy(target + run * bytes, source + (run * batch->all_rows + batch->first_row) * row,
-               bytes);
+    size_t count = runs ? cgr_shape_count(shape) / runs : 0;
+    size_t row_bytes = shape->outer ? count / batch->rows * cgr_dtype_size(given) : 0;
+    size_t bytes = count * cgr_dtype_size(shape->dtype);
+    for (size_t run = 0; run < runs; run++) {
+        void *place = target + run * bytes;
+        const void *rows = (const char *)cgr_tensor_data(source) +
+                           (run * batch->all_rows + batch->first_row) * row_bytes;
+        if (given == shape->dtype)
+            memcpy(place, rows, bytes);
+        else
+            cgri_narrow(place, rows, count);
+    }
+    return CGR_OK;
 }
 
 static cgr_status feed_leaf(void *user, const cgr_path *path, const cgr_nest *const *items,
@@ -157,10 +169,9 @@ static cgr_status feed_leaf(void *user, const cgr_path *path, const cgr_nest *co
     const cgr_shape *given = cgr_tensor_shape(items[0]);
     if (given && !cgr_tensor_data(items[0]))
         return CGR_FAIL(error, CGR_ERROR_VALUE, "a shape alone has no data to train on");
-    if (given)
-        copy_rows(self->batch, cgr_tensor_shape(slot),
-                  cgri_address(self->session, cgri_tensor_symbol(slot)), cgr_tensor_data(items[0]));
-    return CGR_OK;
+    return given ? copy_rows(self->batch, cgr_tensor_shape(slot),
+                             cgri_address(self->session, cgri_tensor_symbol(slot)), items[0], error)
+                 : CGR_OK;
 }
 
 cgr_status cgri_batch_feed(const cgri_batch *batch, const cgr_session *session,

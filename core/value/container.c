@@ -57,7 +57,7 @@ cgr_nest *cgri_container_like(cgr_arena *arena, const cgr_nest *model, cgr_error
     cgr_nest *nest = cgri_container_open(arena, model->kind, source->count, error);
     if (!nest)
         return NULL;
-    bool shared = model->arena == arena;
+    bool shared = cgri_arena_of(model) == arena;
     if (source->keys) {
         nest->container->keys = shared ? source->keys : keys_copy(arena, source, error);
         return nest->container->keys ? nest : NULL;
@@ -93,7 +93,7 @@ void cgri_container_measure(cgr_nest *nest)
         own->leaves = saturated_sum(own->leaves, below->leaves);
         own->raw_leaves = saturated_sum(own->raw_leaves, below->raw_leaves);
     }
-    if (nest->kind == CGR_KIND_LIST || nest->parent) {
+    if (nest->kind == CGR_KIND_LIST || nest->parsed) {
         own->depth = 0;
         own->leaves = 1;
     }
@@ -101,7 +101,7 @@ void cgri_container_measure(cgr_nest *nest)
 
 static cgr_status check_limits(const cgr_nest *nest, cgr_error *error)
 {
-    const cgr_config *config = cgr_arena_config(nest->arena);
+    const cgr_config *config = cgr_arena_config(cgri_arena_of(nest));
     const cgri_container *own = nest->container;
     bool list = nest->kind == CGR_KIND_LIST;
     if (own->depth > config->max_depth || (list && own->raw_depth > cgri_json_depth_limit(config)))
@@ -126,7 +126,7 @@ cgr_nest *cgri_container_close(cgr_nest *nest, cgr_error *error)
     if (check_limits(nest, error))
         return NULL;
     for (size_t i = 0; i < own->count; i++) {
-        own->items[i] = cgr_nest_copy(nest->arena, own->items[i], error);
+        own->items[i] = cgr_nest_copy(cgri_arena_of(nest), own->items[i], error);
         if (!own->items[i])
             return NULL;
     }
@@ -177,8 +177,9 @@ static int compare_places(const void *a, const void *b, void *keys)
 const size_t *cgri_dict_set_keys(cgr_nest *dict, const char *const *keys, cgr_error *error)
 {
     size_t count = dict->container->count;
-    size_t *order = cgr_alloc(dict->arena, count, sizeof *order, error);
-    const char **sorted = order ? cgr_alloc(dict->arena, count, sizeof *sorted, error) : NULL;
+    size_t *order = cgr_alloc(cgri_arena_of(dict), count, sizeof *order, error);
+    const char **sorted =
+        order ? cgr_alloc(cgri_arena_of(dict), count, sizeof *sorted, error) : NULL;
     if (!sorted)
         return NULL;
     for (size_t i = 0; i < count; i++) {
@@ -187,7 +188,7 @@ const size_t *cgri_dict_set_keys(cgr_nest *dict, const char *const *keys, cgr_er
     }
     qsort_r(order, count, sizeof *order, compare_places, (void *)sorted);
     for (size_t i = 0; i < count; i++) {
-        sorted[i] = name_copy(dict->arena, keys[order[i]], error);
+        sorted[i] = name_copy(cgri_arena_of(dict), keys[order[i]], error);
         if (!sorted[i])
             return NULL;
         if (i > 0 && strcmp(sorted[i - 1], sorted[i]) == 0)

@@ -13,8 +13,8 @@ static cgr_nest *copy_container(cgr_arena *arena, const cgr_nest *nest, cgr_erro
     cgri_container *own = copy->container;
     for (size_t i = 0; i < source->count; i++) {
         const cgr_nest *item = source->items[i];
-        own->items[i] = item->parent == nest ? copy_below(arena, item, copy, error)
-                                             : cgr_nest_copy(arena, item, error);
+        own->items[i] = cgri_parent(item) == nest ? copy_below(arena, item, copy, error)
+                                                  : cgr_nest_copy(arena, item, error);
         if (!own->items[i])
             return NULL;
     }
@@ -37,19 +37,19 @@ static const cgr_nest *copy_below(cgr_arena *arena, const cgr_nest *nest, const 
         copy = cgri_text_node(arena, *nest->text, error);
     else
         copy = cgr_duplicate(arena, nest, 1, sizeof *nest, error);
-    if (!copy)
-        return NULL;
-    copy->arena = arena;
-    copy->parent = parent;
-    copy->index = nest->index;
+    if (copy && parent)
+        cgri_node_place(copy, parent, nest->index);
+    else if (copy)
+        copy->owner.arena = arena;
     return copy;
 }
 
 const cgr_nest *cgr_nest_copy(cgr_arena *arena, const cgr_nest *nest, cgr_error *error)
 {
-    if (!nest || !nest->arena || nest->arena == arena)
+    const cgr_arena *own = nest ? cgri_arena_of(nest) : NULL;
+    if (!own || own == arena)
         return nest;
-    if (!nest->parent)
+    if (!nest->parsed)
         return copy_below(arena, nest, NULL, error);
     const cgr_nest *origin = cgri_origin_of(arena, nest, error);
     return origin ? copy_below(arena, nest, origin, error) : NULL;

@@ -56,10 +56,8 @@ static const cgr_nest *decode_items(const decoder *self, const cgr_nest *json, c
         return json;
     if (!cgri_container_close(result, self->error))
         return NULL;
-    if (json->arena == self->arena) {
-        result->parent = json->parent;
-        result->index = json->index;
-    }
+    if (json->parsed && cgri_arena_of(json) == self->arena)
+        cgri_node_place(result, cgri_parent(json), json->index);
     return result;
 }
 
@@ -101,6 +99,7 @@ static const cgr_tensor *fill_tensor(const decoder *self, const cgr_shape *shape
                              cgr_shape_count(shape), cgr_shape_label(shape).text,
                              cgr_shape_label(flat).text);
     *flat = *shape;
+    tensor->tensor->spelled = true;
     return tensor;
 }
 

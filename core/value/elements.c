@@ -224,7 +224,7 @@ static cgr_status store_element(const survey *found, const cgr_nest *value)
     }
     cgr_string *string = (cgr_string *)found->data + found->stored;
     *string = *value->text;
-    if (value->arena != found->arena)
+    if (cgri_arena_of(value) != found->arena)
         string->bytes = cgri_bytes_copy(found->arena, *string, found->error);
     return string->bytes ? CGR_OK : found->error->status;
 }

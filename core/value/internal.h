@@ -17,6 +17,12 @@ cgr_shape *cgri_outline_shape(const cgr_tensor *outline);
 void *cgri_tensor_symbol(const cgr_tensor *tensor);
 void cgri_tensor_set_symbol(const cgr_tensor *tensor, void *symbol);
 
+/* Refuses a float64 tensor that holds a finite number too large for float32. */
+cgr_status cgri_narrowing_check(const cgr_tensor *tensor, cgr_error *error);
+
+/* For elements that have passed that check. */
+void cgri_narrow(float *target, const double *source, size_t count);
+
 /* Of a shape that has outer axes. */
 static inline size_t cgri_batch_axis(const cgr_shape *shape)
 {

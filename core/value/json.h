@@ -19,6 +19,14 @@ const cgr_nest *cgri_json_parse_at(cgr_arena *arena, cgr_string document, cgri_p
 
 cgr_status cgri_fail_record(const cgr_config *config, cgr_error *error);
 
+/* Applies max_record and max_memory to a text of this size. */
+cgr_status cgri_json_check_size(const cgr_config *config, size_t size, cgr_error *error);
+
+static inline bool cgri_json_is_space(int byte)
+{
+    return byte == ' ' || byte == '\n' || byte == '\t' || byte == '\r';
+}
+
 /* As cgr_json_decode, but if nothing changes the result is `json`, in whichever arena. */
 const cgr_nest *cgri_json_decode(cgr_arena *arena, const cgr_nest *json, cgr_error *error);
 

@@ -20,7 +20,7 @@ cgr_nest *cgri_node_new(cgr_arena *arena, cgr_kind kind, cgr_error *error)
 {
     cgr_nest *node = cgr_alloc(arena, 1, sizeof *node, error);
     if (node)
-        *node = (cgr_nest){.kind = kind, .arena = arena};
+        *node = (cgr_nest){.kind = kind, .owner.arena = arena};
     return node;
 }
 
@@ -73,15 +73,15 @@ const cgr_nest *cgr_text_new(cgr_arena *arena, const char *text, cgr_error *erro
 
 const cgr_nest *cgr_nest_retain(const cgr_nest *nest)
 {
-    if (nest && nest->arena)
-        cgr_arena_retain(nest->arena);
+    if (nest)
+        cgr_arena_retain(cgri_arena_of(nest));
     return nest;
 }
 
 void cgr_nest_release(const cgr_nest *nest)
 {
     if (nest)
-        cgr_arena_release(nest->arena);
+        cgr_arena_release(cgri_arena_of(nest));
 }
 
 cgr_kind cgr_nest_kind(const cgr_nest *nest)

@@ -29,6 +29,7 @@ typedef struct cgri_tensor {
     const char *name;
     cgri_bounds bounds;
     void *symbol;
+    bool spelled;   /* as a $tensor, whose dtype is meant as it is written */
     bool shapeless; /* it stands for a tensor of which nothing more is known */
 } cgri_tensor;
 
@@ -38,13 +39,18 @@ typedef struct cgri_origin {
     const char *pointer;
 } cgri_origin;
 
+/* Parsed JSON has one of these for each number, so every byte counts. */
 struct cgr_nest {
-    cgr_kind kind;
+    cgr_kind kind : 8;
+    bool parsed : 1;
     uint32_t index; /* among the parent's items */
-    cgr_arena *arena;
 
-    /* NULL unless parsed. The chain ends in a node that holds nothing but an origin. */
-    const cgr_nest *parent;
+    /* A parsed node has a parent, and lies in its arena. The chain of parents ends in a node that
+     * holds nothing but an origin. */
+    union {
+        cgr_arena *arena;
+        const cgr_nest *parent;
+    } owner;
 
     union {
         bool flag;
@@ -56,6 +62,28 @@ struct cgr_nest {
         const cgri_origin *origin;
     };
 };
+
+/* NULL unless the node was parsed. */
+static inline const cgr_nest *cgri_parent(const cgr_nest *node)
+{
+    return node->parsed ? node->owner.parent : NULL;
+}
+
+/* NULL for the constants none and unknown. */
+static inline cgr_arena *cgri_arena_of(const cgr_nest *node)
+{
+    while (node->parsed)
+        node = node->owner.parent;
+    return node->owner.arena;
+}
+
+/* Makes a node a parsed one, below a parent of its own arena. */
+static inline void cgri_node_place(cgr_nest *node, const cgr_nest *parent, size_t index)
+{
+    node->parsed = true;
+    node->owner.parent = parent;
+    node->index = (uint32_t)index;
+}
 
 static inline bool cgri_is_sequence(const cgr_nest *nest)
 {

@@ -6,13 +6,13 @@
 /* Whether the parsed node's parent is its origin. */
 static bool is_topmost(const cgr_nest *node)
 {
-    return !node->parent->parent;
+    return !cgri_parent(node)->parsed;
 }
 
 static const cgri_origin *origin_above(const cgr_nest *node)
 {
-    while (node->parent)
-        node = node->parent;
+    while (cgri_parent(node))
+        node = cgri_parent(node);
     return node->origin;
 }
 
@@ -35,11 +35,11 @@ const cgr_nest *cgri_origin_new(cgr_arena *arena, const char *file, const char *
 static void add_pointer(cgr_text *text, const cgr_nest *node)
 {
     if (is_topmost(node)) {
-        cgr_text_format(text, "%s", node->parent->origin->pointer);
+        cgr_text_format(text, "%s", cgri_parent(node)->origin->pointer);
         return;
     }
-    add_pointer(text, node->parent);
-    cgr_path step = cgri_step(NULL, node->parent, node->index);
+    add_pointer(text, cgri_parent(node));
+    cgr_path step = cgri_step(NULL, cgri_parent(node), node->index);
     cgr_text_add(text, "/", 1);
     if (step.key)
         cgr_text_add_key(text, step.key);
@@ -57,19 +57,19 @@ const cgr_nest *cgri_origin_of(cgr_arena *arena, const cgr_nest *node, cgr_error
 
 const char *cgr_json_file(const cgr_nest *node)
 {
-    return node && node->parent ? origin_above(node)->file : NULL;
+    return node && cgri_parent(node) ? origin_above(node)->file : NULL;
 }
 
 cgr_status cgr_json_blame(const cgr_nest *node, cgr_error *error)
 {
-    if (!node || !node->parent)
+    if (!node || !cgri_parent(node))
         return error->status;
     const cgri_origin *origin = origin_above(node);
     bool root = is_topmost(node) && !*origin->pointer;
     error->located = true;
     cgr_error_prefix(error, ": ");
-    for (; !is_topmost(node); node = node->parent) {
-        cgr_path step = cgri_step(NULL, node->parent, node->index);
+    for (; !is_topmost(node); node = cgri_parent(node)) {
+        cgr_path step = cgri_step(NULL, cgri_parent(node), node->index);
         cgri_prefix_step("/", &step, error);
     }
     return cgr_error_prefix(error, "%s%s%s", origin->file, root ? "" : "#", origin->pointer);

@@ -78,7 +78,7 @@ cgr_status cgri_shape_read(cgr_shape *shape, const cgr_nest *sizes, cgr_error *e
     if (cgr_nest_kind(sizes) != CGR_KIND_LIST)
         return CGR_FAIL(error, CGR_ERROR_VALUE, "expected a list of sizes as the shape, got %s",
                         cgr_nest_label(sizes).text);
-    const cgr_config *config = cgr_arena_config(sizes->arena);
+    const cgr_config *config = cgr_arena_config(cgri_arena_of(sizes));
     if (cgr_nest_size(sizes) > config->max_rank)
         return cgri_fail_rank(config, error);
     shape->rank = cgr_nest_size(sizes);

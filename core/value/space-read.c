@@ -1,5 +1,6 @@
 /* Values of a space: reading them, and making their shapes. */
 #include "value/elements.h"
+#include "value/internal.h"
 #include "value/json.h"
 #include "value/match.h"
 #include "value/space.h"
@@ -131,10 +132,33 @@ static cgr_status mark_outer_axes(reader *self, const cgr_space *box, cgr_shape 
     return check_outer_sizes(self, box, shape);
 }
 
+/* Float64 is what NumPy makes unasked, so it is no mistake under a float32 box. */
+static bool needs_narrowing(const cgr_space *box, const cgr_nest *value)
+{
+    return box->shape.dtype == CGR_FLOAT32 && value->kind == CGR_KIND_TENSOR &&
+           value->tensor->shape.dtype == CGR_FLOAT64 && !value->tensor->spelled;
+}
+
+static const cgr_tensor *narrowed(const reader *self, const cgr_tensor *wide)
+{
+    cgr_shape shape = wide->tensor->shape;
+    shape.dtype = CGR_FLOAT32;
+    if (!wide->tensor->data)
+        return cgr_tensor_wrap(self->arena, &shape, NULL, self->error);
+    if (cgri_narrowing_check(wide, self->error))
+        return NULL;
+    const cgr_tensor *tensor = cgr_tensor_new(self->arena, &shape, NULL, self->error);
+    if (tensor)
+        cgri_narrow(tensor->tensor->data, wide->tensor->data, cgr_shape_count(&shape));
+    return tensor;
+}
+
 static const cgr_tensor *read_box(reader *self, const cgr_space *box, const cgr_nest *value)
 {
     cgri_element_rules rules = {.dtype = &box->shape.dtype, .strict = true};
-    const cgr_tensor *tensor = cgri_tensor_from(self->arena, value, &rules, self->error);
+    const cgr_tensor *tensor = needs_narrowing(box, value)
+                                   ? narrowed(self, value)
+                                   : cgri_tensor_from(self->arena, value, &rules, self->error);
     if (!tensor)
         return NULL;
     cgr_shape shape = tensor->tensor->shape;

@@ -21,7 +21,6 @@ typedef enum verdict {
 
 struct cgr_json_stream {
     FILE *file;
-    cgr_text document;
     cgri_position here, start;
     frame frame;
 
@@ -37,7 +36,6 @@ cgr_json_stream *cgr_json_stream_new(cgr_arena *arena, FILE *file, const char *n
     if (!stream)
         return NULL;
     stream->file = file;
-    stream->document.arena = arena;
     stream->here = stream->start = (cgri_position){.file = own_name, .line = 1};
     return stream;
 }
@@ -45,11 +43,6 @@ cgr_json_stream *cgr_json_stream_new(cgr_arena *arena, FILE *file, const char *n
 size_t cgr_json_stream_line(const cgr_json_stream *stream)
 {
     return stream->start.line;
-}
-
-static bool is_space(int byte)
-{
-    return byte == ' ' || byte == '\n' || byte == '\t' || byte == '\r';
 }
 
 static bool is_opener(int byte)
@@ -70,10 +63,10 @@ static verdict judge_in_string(frame *state, int byte)
 static verdict judge(frame *state, int byte)
 {
     if (state->word)
-        return is_space(byte) || is_opener(byte) ? ENDS_BEFORE : GOES_ON;
+        return cgri_json_is_space(byte) || is_opener(byte) ? ENDS_BEFORE : GOES_ON;
     if (state->in_string)
         return judge_in_string(state, byte);
-    if (is_space(byte)) {
+    if (cgri_json_is_space(byte)) {
         state->line_start |= byte == '\n';
         return GOES_ON;
     }
@@ -119,7 +112,7 @@ static int find_start(cgr_json_stream *stream)
     while (stream->skip_frame)
         stream->skip_frame = next_byte(stream, &latest) != EOF;
     int byte = getc_unlocked(stream->file);
-    for (; byte != EOF && (stream->skip_line || is_space(byte));
+    for (; byte != EOF && (stream->skip_line || cgri_json_is_space(byte));
          byte = getc_unlocked(stream->file)) {
         stream->skip_line &= byte != '\n';
         pass(stream, byte);
@@ -127,9 +120,10 @@ static int find_start(cgr_json_stream *stream)
     return ungetc(byte, stream->file);
 }
 
-static cgr_status read_frame(cgr_json_stream *stream, const cgr_config *config, cgr_error *error)
+static cgr_status read_frame(cgr_json_stream *stream, cgr_text *document)
 {
-    cgr_text *document = &stream->document;
+    const cgr_config *config = cgr_arena_config(document->arena);
+    cgr_error *error = document->error;
     size_t max_depth = cgri_json_depth_limit(config);
     verdict latest = GOES_ON;
     char chunk[1024];
@@ -137,8 +131,8 @@ static cgr_status read_frame(cgr_json_stream *stream, const cgr_config *config, 
     cgr_status status = CGR_OK;
     for (int byte = 0; !status && (byte = next_byte(stream, &latest)) != EOF;) {
         chunk[held++] = (char)byte;
-        if (document->size + held > config->max_record) {
-            status = cgri_fail_record(config, error);
+        if (cgri_json_check_size(config, document->size + held, error)) {
+            status = CGR_ERROR_LIMIT;
         } else if (stream->frame.depth > max_depth) {
             status = cgri_fail_depth(config, error);
         } else if (held == sizeof chunk) {
@@ -155,24 +149,22 @@ static cgr_status read_frame(cgr_json_stream *stream, const cgr_config *config, 
     return document->failed ? error->status : CGR_OK;
 }
 
-/* Leaves the next document in the stream's buffer, which is empty at the end. */
-static cgr_status read_document(cgr_json_stream *stream, const cgr_config *config, cgr_error *error)
+/* Puts the next document in the text, which is empty at the end of the stream. */
+static cgr_status read_document(cgr_json_stream *stream, cgr_text *document)
 {
-    cgr_text *document = &stream->document;
-    document->error = error;
-    document->failed = false;
+    cgr_error *error = document->error;
     document->size = 0;
     int first = find_start(stream);
     if (first != EOF) {
         stream->start = stream->here;
         stream->frame = (frame){.word = !is_opener(first)};
-        if (read_frame(stream, config, error))
+        if (read_frame(stream, document))
             return error->status;
     }
     if (ferror(stream->file))
         return CGR_FAIL(error, CGR_ERROR_FILE, "%s: cannot read: %s", stream->here.file,
                         strerror(errno));
-    while (document->size > 0 && is_space(document->bytes[document->size - 1]))
+    while (document->size > 0 && cgri_json_is_space(document->bytes[document->size - 1]))
         document->size--;
     return CGR_OK;
 }
@@ -183,13 +175,12 @@ static bool is_only_a_mark(const cgr_text *document)
            memcmp(document->bytes, CGRI_BYTE_ORDER_MARK, document->size) == 0;
 }
 
-cgr_status cgr_json_stream_next(cgr_json_stream *stream, cgr_arena *arena, const cgr_nest **json,
-                                cgr_error *error)
+static cgr_status parse_next(cgr_json_stream *stream, cgr_text *document, cgr_arena *arena,
+                             const cgr_nest **json)
 {
-    const cgr_text *document = &stream->document;
-    *json = NULL;
+    cgr_error *error = document->error;
     do {
-        if (read_document(stream, cgr_arena_config(arena), error))
+        if (read_document(stream, document))
             return error->status;
     } while (is_only_a_mark(document));
     if (document->size == 0)
@@ -200,4 +191,14 @@ cgr_status cgr_json_stream_next(cgr_json_stream *stream, cgr_arena *arena, const
     /* A line of prose is one mistake, not one for each word. */
     stream->skip_line = !*json && stream->frame.word;
     return *json ? CGR_OK : error->status;
+}
+
+cgr_status cgr_json_stream_next(cgr_json_stream *stream, cgr_arena *arena, const cgr_nest **json,
+                                cgr_error *error)
+{
+    *json = NULL;
+    cgr_text document = {.arena = cgr_arena_new(cgr_arena_config(arena), error), .error = error};
+    cgr_status status = document.arena ? parse_next(stream, &document, arena, json) : error->status;
+    cgr_arena_release(document.arena);
+    return status;
 }

@@ -1,6 +1,7 @@
 /* Making and reading tensors. */
 #include "value/internal.h"
 #include "value/node.h"
+#include "value/number.h"
 
 #include <cgraph/convert.h>
 
@@ -67,6 +68,7 @@ cgr_nest *cgri_tensor_copy(cgr_arena *arena, const cgr_tensor *tensor, cgr_error
     if (!copy)
         return NULL;
     copy->tensor->bounds = source->bounds;
+    copy->tensor->spelled = source->spelled;
     if (!source->name)
         return copy;
     copy->tensor->name = cgr_format(arena, error, "%s", source->name);
@@ -157,4 +159,26 @@ bool cgr_tensor_bounds(const cgr_tensor *tensor, double *low, double *high)
     *low = tensor->tensor->bounds.low;
     *high = tensor->tensor->bounds.high;
     return true;
+}
+
+cgr_status cgri_narrowing_check(const cgr_tensor *tensor, cgr_error *error)
+{
+    const double rounds_to_infinity = 0x1.ffffffp127;
+    const double *reals = tensor->tensor->data;
+    size_t count = reals ? cgr_shape_count(&tensor->tensor->shape) : 0;
+    for (size_t i = 0; i < count; i++) {
+        if (!isfinite(reals[i]) || isless(fabs(reals[i]), rounds_to_infinity))
+            continue;
+        char digits[CGRI_NUMBER_SIZE];
+        cgri_format_real(digits, reals[i], CGR_FLOAT64);
+        return CGR_FAIL(error, CGR_ERROR_VALUE,
+                        "element %zu: expected float32, got %s, which is out of range", i, digits);
+    }
+    return CGR_OK;
+}
+
+void cgri_narrow(float *target, const double *source, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        target[i] = (float)source[i];
 }

@@ -5,6 +5,7 @@ tests_check_embed_SOURCES = \
 	tests/embed/heap.c \
 	tests/embed/heap.h \
 	tests/embed/host.c \
+	tests/embed/stack.c \
 	tests/embed/threads.c
 tests_check_embed_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_check_embed_CFLAGS = $(TEST_CFLAGS)

@@ -1,5 +1,7 @@
 #include "lesson.h"
 
+#include <cgraph/convert.h>
+
 #include <pthread.h>
 
 #define NETWORK                                                                                \
@@ -22,6 +24,22 @@ TEST(a_batch_that_does_not_fit_is_refused)
     assert_ok(cgr_task_prepare(self.task, outline, outline, &error));
     ck_assert_int_ne(cgr_task_step(self.task, outline, outline, NULL, &error), CGR_OK);
     assert_says("no data");
+}
+
+TEST(a_float64_batch_trains_under_a_float32_space)
+{
+    lesson self =
+        lesson_of("{'input_space': {'type': 'float-box', 'shape': [1]}, 'layers': [" LINE "]}",
+                  "'mse'", DESCENT);
+    const cgr_tensor *x = cgr_tensor_convert(arena, parsed("[[1], [3]]"), CGR_FLOAT64, &error);
+    const cgr_tensor *vast =
+        cgr_tensor_convert(arena, parsed("[[1], [1e39]]"), CGR_FLOAT64, &error);
+    ck_assert_int_eq(cgr_task_step(self.task, vast, x, NULL, &error), CGR_ERROR_VALUE);
+    assert_says("element 1", "out of range");
+    assert_value(cgr_task_evaluate(self.task, x, x, &error), "{'loss': 5}");
+    float loss = 0;
+    assert_ok(cgr_task_step(self.task, x, x, &loss, &error));
+    ck_assert_float_eq(loss, 5);
 }
 
 TEST(the_batch_size_may_change_at_every_step)

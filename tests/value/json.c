@@ -4,6 +4,9 @@
 #include <cgraph/convert.h>
 #include <cgraph/path.h>
 
+#include <locale.h>
+#include <pthread.h>
+
 TEST(a_syntax_error_names_the_file_and_line)
 {
     assert_refused(parsed("[1,\n2,\n]"), CGR_ERROR_FORMAT, "test.json:3:");
@@ -11,6 +14,106 @@ TEST(a_syntax_error_names_the_file_and_line)
     assert_refused(parsed(""), CGR_ERROR_FORMAT, "test.json:1:");
     assert_refused(cgr_json_parse(arena, "[\n1\0]", 5, "z", &error), CGR_ERROR_FORMAT, "z:2");
     assert_spells(parsed("\xef\xbb\xbf[1]"), "[1]");
+}
+
+TEST(the_syntax_is_strict)
+{
+    static const char *const bad[] = {"01",
+                                      "-",
+                                      "+1",
+                                      ".5",
+                                      "1.",
+                                      "1.e3",
+                                      "1e",
+                                      "1e+",
+                                      "0x10",
+                                      "1.5.2",
+                                      "NaN",
+                                      "True",
+                                      "nul",
+                                      "[1 2]",
+                                      "[1,]",
+                                      "[,1]",
+                                      "[1}",
+                                      "[",
+                                      "{1:2}",
+                                      "{'a'}",
+                                      "{'a':}",
+                                      "{'a':1,}",
+                                      "1 2",
+                                      "[]]",
+                                      "'open",
+                                      "'\\",
+                                      "'\t'",
+                                      "'\\x'",
+                                      "'\\ud800'",
+                                      "'\xff'",
+                                      "1e999",
+                                      "\f1",
+                                      "{'\\u0000':1}",
+                                      "9223372036854775808"};
+    for (size_t i = 0; i < CGR_COUNT(bad); i++)
+        assert_refused(parsed(bad[i]), CGR_ERROR_FORMAT, "test.json:1:");
+    assert_spells(parsed(" [-0,-0.0,1E+2,2e-1,1e-999,true,false,null,'\\u00e9\\/',{},[ ]]\r\n"),
+                  "[0, -0.0, 100.0, 0.2, 0.0, true, false, null, 'é/', {}, []]");
+    assert_refused(parsed("['é', oops]"), CGR_ERROR_FORMAT, "test.json:1:7: ", "'oops'");
+    assert_refused(parsed("{'a': 1,\n'a': 2,\n'b': 3}"), CGR_ERROR_FORMAT, "test.json:2:1: ");
+}
+
+TEST(another_encoding_is_named)
+{
+    assert_refused(cgr_json_parse(arena, "\xff\xfe[\0]\0", 6, "z", &error), CGR_ERROR_FORMAT, "z:1",
+                   "UTF-16");
+}
+
+static const cgr_nest *list_of_ones(size_t count)
+{
+    char *text = cgr_alloc(arena, count + 1, 2, &error);
+    for (size_t i = 0; i < 2 * count; i++)
+        text[i] = i % 2 ? '1' : ',';
+    text[0] = '[';
+    text[2 * count] = ']';
+    return cgr_json_parse(arena, text, (2 * count) + 1, "ones", &error);
+}
+
+TEST(a_number_counts_40_bytes_against_max_memory)
+{
+    use_config(CGR_SIZED(cgr_config, .max_memory = 4100000));
+    ck_assert_uint_eq(cgr_nest_size(list_of_ones(100000)), 100000);
+    assert_refused(list_of_ones(200000), CGR_ERROR_LIMIT, "ones:1:", "4100000", "max_memory");
+    assert_refused(list_of_ones(600000), CGR_ERROR_LIMIT, "ones: ", "max_memory");
+    use_config(CGR_SIZED(cgr_config, .max_memory = 100));
+    assert_made(list_of_ones(1000));
+}
+
+/* Returns NULL after a wrong number. */
+static void *parse_in(void *locale)
+{
+    uselocale(locale);
+    cgr_error failure;
+    bool right = true;
+    for (size_t i = 0; right && i < 20000; i++) {
+        cgr_arena *own = cgr_arena_new(NULL, &failure);
+        right = cgr_nest_number(cgr_json_parse(own, "1.5", 3, NULL, &failure)) == 1.5;
+        cgr_arena_release(own);
+    }
+    uselocale(LC_GLOBAL_LOCALE);
+    return right ? locale : NULL;
+}
+
+/* The locales differ when tests/embed/locale.sh runs this. */
+TEST(threads_in_two_locales_parse_at_once)
+{
+    locale_t locales[] = {duplocale(LC_GLOBAL_LOCALE), newlocale(LC_ALL_MASK, "C", (locale_t)0)};
+    pthread_t threads[CGR_COUNT(locales)];
+    for (size_t i = 0; i < CGR_COUNT(locales); i++)
+        ck_assert_int_eq(pthread_create(&threads[i], NULL, parse_in, locales[i]), 0);
+    for (size_t i = 0; i < CGR_COUNT(locales); i++) {
+        void *result = NULL;
+        pthread_join(threads[i], &result);
+        ck_assert_ptr_nonnull(result);
+        freelocale(locales[i]);
+    }
 }
 
 TEST(deep_json_is_past_a_limit)

@@ -1,6 +1,7 @@
 /* Spaces, and reading values with and without one. */
 #include "values.h"
 
+#include <cgraph/convert.h>
 #include <cgraph/space.h>
 #include <cgraph/structure.h>
 
@@ -131,4 +132,23 @@ TEST(a_mistake_in_a_space_has_its_pointer)
     };
     for (size_t i = 0; i < CGR_COUNT(mistakes); i++)
         assert_refused(space_of(mistakes[i][0]), CGR_ERROR_SPEC, mistakes[i][1]);
+}
+
+static const cgr_nest *doubles_under(const char *space, const char *numbers)
+{
+    return cgr_space_read(arena, space_of(space),
+                          cgr_tensor_convert(arena, parsed(numbers), CGR_FLOAT64, &error), &error);
+}
+
+TEST(float64_is_rounded_under_float32_unless_it_is_spelled_out)
+{
+    const char *edges = "[0.1, 3.4028235e38, 'NaN', '-Infinity']";
+    assert_spells(doubles_under("'float'", edges), edges);
+    ck_assert_str_eq(outline(doubles_under("'float'", edges)), "float32[4]1");
+    ck_assert_str_eq(outline(doubles_under("'float64'", edges)), "float64[4]1");
+    assert_refused(doubles_under("'float'", "[0, -1e39]"), CGR_ERROR_VALUE, "element 1", "-1e39");
+    assert_refused(doubles_under("'int'", "[1]"), CGR_ERROR_VALUE, "float64[1]");
+    assert_refused(
+        value_of("'float'", "{'$tensor': {'dtype': 'float64', 'shape': [], 'data': [1]}}"),
+        CGR_ERROR_VALUE, "expected float32");
 }

@@ -74,3 +74,15 @@ TEST(a_folder_cannot_be_read)
     ck_assert_int_eq(cgr_json_stream_next(stream, arena, &json, &error), CGR_ERROR_FILE);
     ck_assert_int_eq(fclose(folder), 0);
 }
+
+TEST(a_text_past_max_memory_is_not_gathered)
+{
+    use_config(CGR_SIZED(cgr_config, .max_memory = 1 << 20));
+    cgr_json_stream *stream = stream_of(cgr_format(arena, &error, "[%*s] [2]", 1 << 19, ""));
+    const cgr_nest *json = NULL;
+    ck_assert_int_eq(cgr_json_stream_next(stream, arena, &json, &error), CGR_ERROR_LIMIT);
+    assert_says("in.json:1", "max_memory");
+    ck_assert_int_eq(ftell(file), (1 << 18) + 1);
+    assert_ok(cgr_json_stream_next(stream, arena, &json, &error));
+    assert_spells(json, "[2]");
+}

@@ -13,7 +13,8 @@ CGR_API const cgr_space *cgr_space_parse(cgr_arena *arena, const cgr_nest *json,
 
 /* Makes parsed JSON, or a nest of tensors, a value of the space, with its outer axes marked and
  * its bounds attached. A tensor may be a shape alone. With a NULL space numbers are float32 and a
- * first axis is the batch. Outer sizes must agree between leaves. Errors name the path. */
+ * first axis is the batch. Outer sizes must agree between leaves. Under a float32 box a
+ * float64 tensor is rounded, unless it was written as a $tensor. Errors name the path. */
 CGR_API const cgr_nest *cgr_space_read(cgr_arena *arena, const cgr_space *space,
                                        const cgr_nest *value, cgr_error *error);
 
