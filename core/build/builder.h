@@ -66,6 +66,7 @@ typedef struct cgri_state {
     struct cgri_state *next;
     const char *place, *name;
     size_t batch_axis;
+    const char *advice; /* if the batch axis is unknown */
     const cgri_value *value;
     cgri_value *update; /* NULL if it never changes */
 } cgri_state;

@@ -3,6 +3,7 @@
 #include "base/sized.h"
 #include "value/internal.h"
 
+#include <cgraph/json.h>
 #include <cgraph/structure.h>
 
 enum {
@@ -159,13 +160,58 @@ cgr_program *cgri_program_build(cgr_model *model, const cgr_trace *trace, cgri_t
     return program;
 }
 
+/* Whether a tensor of fixed sizes can be so many rows: as [B,...], or as [T,B,F]. */
+static bool has_rows(const cgr_nest *nest, size_t rows)
+{
+    const cgr_shape *shape = cgr_tensor_shape(nest);
+    if (shape)
+        return (shape->rank && shape->dims[0] == rows) ||
+               (shape->rank == 3 && shape->dims[1] == rows);
+    for (size_t i = 0; i < cgr_nest_size(nest); i++)
+        if (has_rows(cgr_nest_item(nest, i), rows))
+            return true;
+    return false;
+}
+
+/* A space of fixed sizes takes no notice of the batch size, which must then be the one it has. Any
+ * value can be one sample, so 1 always is. A space that a spec spells out only earns a warning. */
+static cgr_status check_batch(cgri_builder *builder, const cgr_method *method,
+                              const cgr_space *space)
+{
+    const cgr_trace *trace = &builder->trace;
+    if (trace->input || trace->batch == 1)
+        return CGR_OK;
+    const cgr_nest *single =
+        cgr_space_shapes(builder->arena, space, 1, trace->time, builder->error);
+    if (!single)
+        return builder->error->status;
+    cgr_error fault;
+    if (cgri_match_shapes(single, builder->input, &fault))
+        return CGR_OK;
+    bool fits = has_rows(single, trace->batch);
+    for (const cgri_state *state = builder->states; state; state = state->next)
+        if (state->batch_axis != CGR_NO_AXIS)
+            fits &= cgr_tensor_shape(state->value->tensor)->dims[state->batch_axis] == trace->batch;
+    if (fits)
+        return CGR_OK;
+    cgr_error_set(
+        &fault, CGR_ERROR_BUILD,
+        "%.500s: cannot have a batch of %zu: its input has the fixed sizes %s",
+        builder->model->name, trace->batch,
+        cgr_nest_label(cgr_nest_size(single) == 1 ? cgr_nest_item(single, 0) : single).text);
+    if (space == method->default_space)
+        return CGR_FAIL(builder->error, CGR_ERROR_BUILD, "%s", fault.message);
+    cgr_warn_at(builder->arena, NULL, "%s", fault.message);
+    return CGR_OK;
+}
+
 static const cgr_nest *trace_method(cgri_builder *builder, void *user)
 {
     (void)user;
     const cgr_trace *trace = &builder->trace;
     const cgr_model *model = builder->model;
-    const cgr_space *space =
-        cgri_model_space(model, cgr_component_method(model->root, trace->method));
+    const cgr_method *method = cgr_component_method(model->root, trace->method);
+    const cgr_space *space = cgri_model_space(model, method);
     if (!trace->input && !space)
         return CGR_FAIL_NULL(
             builder->error, CGR_ERROR_BUILD,
@@ -176,7 +222,9 @@ static const cgr_nest *trace_method(cgri_builder *builder, void *user)
                                                               trace->time, builder->error);
     example = cgri_outline(builder, example);
     example = example ? cgr_space_read(builder->arena, space, example, builder->error) : NULL;
-    return cgri_trace_model(builder, model, trace->method, cgri_trace_input(builder, example));
+    const cgr_nest *result =
+        cgri_trace_model(builder, model, trace->method, cgri_trace_input(builder, example));
+    return result && !check_batch(builder, method, space) ? result : NULL;
 }
 
 cgr_program *cgr_program_new(cgr_model *model, const cgr_trace *trace, cgr_error *error)

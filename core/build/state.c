@@ -55,6 +55,25 @@ const cgr_tensor *cgr_state(cgr_call *call, const char *name, const cgr_shape *s
     return cgri_outcome(frame->builder, add_state(frame, name, shape, batch_axis));
 }
 
+cgr_status cgr_state_set_axis(cgr_call *call, const cgr_tensor *state, size_t batch_axis,
+                              const char *advice)
+{
+    cgri_builder *builder = cgri_frame_of(call)->builder;
+    const cgri_value *value = cgri_value_of(builder, state);
+    if (!value)
+        return call->error->status;
+    if (batch_axis != CGR_NO_AXIS && batch_axis >= cgr_tensor_shape(state)->rank)
+        return CGR_FAIL(call->error, CGR_ERROR_BUILD, "the state %s has no axis %zu",
+                        cgr_nest_label(state).text, batch_axis);
+    if (builder->training) /* which keeps no state, and so resets none */
+        return CGR_OK;
+    if (!value->state)
+        return CGR_FAIL(call->error, CGR_ERROR_BUILD, "only what cgr_state gave has a batch axis");
+    value->state->batch_axis = batch_axis;
+    value->state->advice = advice ? cgr_format(builder->arena, call->error, "%s", advice) : NULL;
+    return advice && !value->state->advice ? call->error->status : CGR_OK;
+}
+
 cgr_status cgr_state_update(cgr_call *call, const cgr_tensor *state, const cgr_tensor *next)
 {
     cgri_builder *builder = cgri_frame_of(call)->builder;

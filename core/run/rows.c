@@ -88,9 +88,26 @@ static void clear_row(const table *self, size_t row)
         memset(piece(self, layer, row), 0, self->bytes);
 }
 
+static cgr_status check_axis_known(const cgri_state *state, cgr_error *error)
+{
+    if (!state->advice)
+        return CGR_OK;
+    return CGR_FAIL(error, CGR_ERROR_VALUE, "has a batch axis that is unclear; %s", state->advice);
+}
+
+static cgr_status blame(const cgri_state *state, const char *action, cgr_error *error)
+{
+    return cgr_error_prefix(error, "cannot %s: the state \"%.80s\" of %.200s, %s, ", action,
+                            state->name, cgri_state_owner(state),
+                            cgr_shape_label(cgri_state_shape(state)).text);
+}
+
 cgr_status cgr_session_reset_rows(cgr_session *session, size_t count, const size_t *rows,
                                   cgr_error *error)
 {
+    for (const cgri_state *state = session->program->states; state && count; state = state->next)
+        if (check_axis_known(state, error))
+            return blame(state, "reset single rows", error);
     size_t batch = batch_of(session);
     for (size_t i = 0; i < count; i++)
         if (rows[i] >= batch)
@@ -143,10 +160,9 @@ static cgr_status check_states(const cgr_session *session, const cgr_session *ot
 {
     size_t batch = batch_of(session);
     for (const cgri_state *state = session->program->states; state; state = state->next)
-        if (check_state(state, batch, namesake(other, state), error))
-            return cgr_error_prefix(error, "cannot copy rows: the state \"%.80s\" of %.200s, %s, ",
-                                    state->name, cgri_state_owner(state),
-                                    cgr_shape_label(cgri_state_shape(state)).text);
+        if (check_axis_known(state, error) ||
+            check_state(state, batch, namesake(other, state), error))
+            return blame(state, "copy rows", error);
     return CGR_OK;
 }
 

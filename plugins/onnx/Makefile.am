@@ -30,6 +30,8 @@ plugins_onnx_la_SOURCES = \
 	plugins/onnx/plugin.c \
 	plugins/onnx/ports.c \
 	plugins/onnx/ports.h \
+	plugins/onnx/rows.c \
+	plugins/onnx/rows.h \
 	plugins/onnx/space.c \
 	plugins/onnx/tensor.c \
 	plugins/onnx/translator.c \

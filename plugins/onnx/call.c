@@ -1,5 +1,5 @@
 /* One call of a graph: binding its inputs and state, and handing out its results. */
-#include "ports.h"
+#include "rows.h"
 #include "translator.h"
 
 #include <inttypes.h>
@@ -73,28 +73,28 @@ static cgr_status bind_input(binding *self, const port *input, const cgr_tensor 
     return put(self, input->wire, cgr_cast(self->call, tensor, input->dtype));
 }
 
-/* The first axis whose symbol an input has too, or else the first dynamic one, or in a model of
- * fixed sizes the first that has so many rows. */
-static size_t find_batch_axis(const binding *self, const Onnx__Shape *declared, size_t rows)
+/* The axis that "batch_axes" gives, or else the first whose symbol an input has too, or else the
+ * first dynamic one. */
+static size_t declared_batch_axis(const binding *self, const port *state)
 {
-    size_t dynamic = CGR_NO_AXIS, alike = CGR_NO_AXIS;
-    for (size_t axis = 0; axis < declared->n_dims; axis++) {
-        const Onnx__Dimension *size = declared->dims[axis];
+    if (state->batch_axis != CGR_NO_AXIS)
+        return state->batch_axis;
+    size_t dynamic = CGR_NO_AXIS;
+    for (size_t axis = 0; axis < state->shape->n_dims; axis++) {
+        const Onnx__Dimension *size = state->shape->dims[axis];
         if (is_dynamic(size) && cgr_map_get(self->sizes, size->symbol))
             return axis;
         if (is_dynamic(size) && dynamic == CGR_NO_AXIS)
             dynamic = axis;
-        if ((uint64_t)size->size == rows && alike == CGR_NO_AXIS)
-            alike = axis;
     }
-    return dynamic != CGR_NO_AXIS ? dynamic : alike;
+    return dynamic;
 }
 
 /* A further dynamic axis that no input names, such as a count of layers, is 1. */
 static const cgr_tensor *make_state(const binding *self, const port *state)
 {
     size_t rows = self->leader && self->leader->rank > 1 ? self->leader->dims[0] : 1;
-    size_t batch_axis = find_batch_axis(self, state->shape, rows);
+    size_t batch_axis = declared_batch_axis(self, state);
     cgr_shape shape = {.dtype = state->dtype, .rank = state->shape->n_dims};
     for (size_t axis = 0; axis < shape.rank; axis++) {
         const Onnx__Dimension *size = state->shape->dims[axis];
@@ -109,6 +109,27 @@ static const cgr_tensor *make_state(const binding *self, const port *state)
             shape.dims[axis] = 1;
     }
     return cgr_state(self->call, state->wire->name, &shape, batch_axis);
+}
+
+static cgr_status find_batch_axes(const binding *self, const graph *network,
+                                  const cgr_tensor *const *kept)
+{
+    const port_list *states = &self->ports->states;
+    axis_links *links = NULL;
+    for (size_t i = 0; i < states->count; i++) {
+        const port *state = &states->items[i];
+        if (state->batch_axis != CGR_NO_AXIS)
+            continue;
+        links = links ? links : rows_follow(self->call, network, self->ports, self->wires);
+        if (!links)
+            return self->call->error->status;
+        size_t axis = rows_axis(links, state, declared_batch_axis(self, state));
+        bool unclear = axis == UNCLEAR_AXIS;
+        if (cgr_state_set_axis(self->call, kept[i], unclear ? CGR_NO_AXIS : axis,
+                               unclear ? "give it in the option \"batch_axes\"" : NULL))
+            return self->call->error->status;
+    }
+    return CGR_OK;
 }
 
 static bool is_fixed_at(const Onnx__Shape *declared, size_t axis)
@@ -176,5 +197,5 @@ const cgr_nest *ports_call(cgr_call *call, const graph *network, const ports *se
             return NULL;
         }
     }
-    return results(&bound);
+    return find_batch_axes(&bound, network, kept) ? NULL : results(&bound);
 }

@@ -66,18 +66,22 @@ bool is_standard_domain(const char *domain)
     return !domain[0] || strcmp(domain, "ai.onnx") == 0;
 }
 
+/* Of several imports, the highest counts. */
 static cgr_status find_opset(const Onnx__Model *model, int64_t *opset, cgr_error *error)
 {
-    for (size_t i = 0; i < model->n_opsets; i++) {
-        if (!is_standard_domain(model->opsets[i]->domain))
-            continue;
-        *opset = model->opsets[i]->version;
-        if (*opset < FIRST_OPSET || *opset > LAST_OPSET)
-            return UNSUPPORTED(error, "opset %" PRId64 " is not supported: export with %d to %d",
-                               *opset, FIRST_OPSET, LAST_OPSET);
-        return CGR_OK;
-    }
-    return DAMAGED(error, "the model names no opset of the standard operators; is the file cut?");
+    const Onnx__Opset *highest = NULL;
+    for (size_t i = 0; i < model->n_opsets; i++)
+        if (is_standard_domain(model->opsets[i]->domain) &&
+            (!highest || model->opsets[i]->version > highest->version))
+            highest = model->opsets[i];
+    if (!highest)
+        return DAMAGED(error,
+                       "the model names no opset of the standard operators; is the file cut?");
+    *opset = highest->version;
+    if (*opset < FIRST_OPSET || *opset > LAST_OPSET)
+        return UNSUPPORTED(error, "opset %" PRId64 " is not supported: export with %d to %d",
+                           *opset, FIRST_OPSET, LAST_OPSET);
+    return CGR_OK;
 }
 
 const Onnx__Graph *file_read(cgr_load *load, int64_t *opset)

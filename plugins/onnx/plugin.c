@@ -58,7 +58,10 @@ static const cgr_type onnx_type = CGR_TYPE(
         CGR_OPTION("outputs", CGR_OPTION_TEXTS, "null",
                    "The names of the outputs to compute; all by default."),
         CGR_OPTION("state", CGR_OPTION_ANY, "null",
-                   "An object from input names to output names: pairs that the session keeps.")),
+                   "An object from input names to output names: pairs that the session keeps."),
+        CGR_OPTION(
+            "batch_axes", CGR_OPTION_ANY, "null",
+            "An object from the names of state inputs to their batch axes, for resetting rows.")),
     .methods = CGR_METHODS(CGR_METHOD("apply", .help = "Runs the graph.")));
 
 CGR_PLUGIN(onnx, .help = "Imports ONNX models.", .types = CGR_TYPES(&onnx_type));

@@ -75,6 +75,39 @@ static cgr_status read_input(const cgr_load *load, const Onnx__Port *message, po
     return cgr_error_prefix(error, "input \"%.200s\": ", message->name);
 }
 
+static cgr_status read_batch_axis(const cgr_load *load, port *state)
+{
+    const cgr_nest *given =
+        cgr_nest_get(cgr_nest_get(load->options, "batch_axes"), state->wire->name);
+    int64_t axis = cgr_nest_integer(given), rank = (int64_t)state->shape->n_dims;
+    if (given && (cgr_nest_kind(given) != CGR_KIND_INTEGER || axis < -rank || axis >= rank))
+        return CGR_FAIL_AT(load->error, given,
+                           "batch_axes needs one of the %zu axes of \"%.200s\", but got %s",
+                           state->shape->n_dims, state->wire->name, cgr_nest_label(given).text);
+    state->batch_axis = given ? (size_t)(axis < 0 ? axis + rank : axis) : CGR_NO_AXIS;
+    return CGR_OK;
+}
+
+static cgr_status check_batch_axes(const cgr_load *load)
+{
+    const cgr_nest *axes = cgr_nest_get(load->options, "batch_axes");
+    const cgr_nest *pairs = cgr_nest_get(load->options, "state");
+    if (cgr_has(load->options, "batch_axes") && cgr_nest_kind(axes) != CGR_KIND_DICT)
+        return CGR_FAIL_AT(load->error, axes,
+                           "expected an object from the names of state inputs to axes, got %s",
+                           cgr_nest_label(axes).text);
+    for (size_t i = 0; i < cgr_nest_size(axes); i++) {
+        const char *name = cgr_nest_keys(axes)[i];
+        if (cgr_nest_get(pairs, name))
+            continue;
+        (void)CGR_FAIL_AT(load->error, axes,
+                          "batch_axes names \"%.200s\", which is no key of \"state\"", name);
+        cgr_error_suggest(load->error, name, cgr_nest_keys(pairs), cgr_nest_size(pairs));
+        return CGR_ERROR_SPEC;
+    }
+    return CGR_OK;
+}
+
 /* Notes in `taken` the outputs that become state. */
 static cgr_status read_states(cgr_load *load, graph *network, const side *inputs,
                               const side *outputs, cgr_map *taken, port_list *states)
@@ -93,10 +126,11 @@ static cgr_status read_states(cgr_load *load, graph *network, const side *inputs
         port state = {.wire = cgr_map_get(network->wires, input),
                       .next = graph_need(load, network, output)};
         if (!state.next || read_input(load, cgr_map_get(inputs->by_name, input), &state) ||
-            cgr_map_put(taken, output, written, load->error) || append(load, states, state))
+            read_batch_axis(load, &state) || cgr_map_put(taken, output, written, load->error) ||
+            append(load, states, state))
             return load->error->status;
     }
-    return CGR_OK;
+    return check_batch_axes(load);
 }
 
 static cgr_status read_outputs(cgr_load *load, graph *network, const side *outputs, cgr_map *taken,

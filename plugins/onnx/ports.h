@@ -1,4 +1,4 @@
-/* The graph's inputs and outputs, as the options "outputs" and "state" leave them. */
+/* The graph's inputs and outputs, as the options "outputs", "state" and "batch_axes" leave them. */
 #ifndef ONNX_PORTS_H
 #define ONNX_PORTS_H
 
@@ -9,6 +9,7 @@ typedef struct port {
     const Onnx__Shape *shape; /* as declared; NULL if it is not */
     cgr_dtype dtype;          /* of an input or state */
     const wire *next;         /* of state: the output that gives its next value */
+    size_t batch_axis;        /* of state: as "batch_axes" gives it, or else CGR_NO_AXIS */
 } port;
 
 typedef struct port_list {

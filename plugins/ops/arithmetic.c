@@ -5,6 +5,8 @@
 #include "number.h"
 #include "walk.h"
 
+#include <math.h>
+
 typedef struct arithmetic_plan {
     combine_kernel *kernel;
     walk route;
@@ -12,7 +14,9 @@ typedef struct arithmetic_plan {
 
 static cgr_status infer(const cgr_node *node, cgr_error *error)
 {
-    if (check_arithmetic(node->inputs[0], error) ||
+    bool wide = *(const arithmetic *)node->data == ARITHMETIC_POWER &&
+                node->inputs[0]->dtype == CGR_FLOAT64;
+    if ((!wide && check_arithmetic(node->inputs[0], error)) ||
         check_dtypes(node->inputs[0], node->inputs[1], error))
         return error->status;
     return cgr_shape_broadcast(node->inputs[0], node->inputs[1], node->outputs, error);
@@ -77,13 +81,28 @@ static cgr_status run_integers(const cgr_step *step)
     return CGR_OK;
 }
 
+static cgr_status run_wide_power(const cgr_step *step)
+{
+    const walk *route = &((const arithmetic_plan *)step->plan)->route;
+    const double *a = step->inputs[0], *b = step->inputs[1];
+    double *y = step->outputs[0];
+    walk_cursor cursor = {0};
+    do {
+        for (size_t i = 0; i < route->axes[0].size; i++)
+            *y++ = pow(a[walk_offset(route, &cursor, 0, i)], b[walk_offset(route, &cursor, 1, i)]);
+    } while (walk_next(route, &cursor));
+    return CGR_OK;
+}
+
 static cgr_status prepare(cgr_setup *setup)
 {
     const cgr_node *node = setup->node;
     bool scalar = setup->reference || cgr_shape_count(node->outputs) == 1;
     arithmetic_plan plan = {choose_kernels(scalar)->combine[*(const arithmetic *)node->data],
                             walk_broadcast(node->outputs, node->inputs, 2)};
-    if (node->outputs->dtype != CGR_FLOAT32)
+    if (node->outputs->dtype == CGR_FLOAT64)
+        setup->run = run_wide_power;
+    else if (node->outputs->dtype != CGR_FLOAT32)
         setup->run = run_integers;
     else if (!setup->reference && plan.route.rank <= 2)
         setup->run = plan.route.rank == 1 ? run_row : run_matrix;
@@ -155,6 +174,7 @@ static const char *const power_examples[] = {
     USE(TENSOR("float32", "2, 2", "1.5, 2, 0.75, 3") ", [2, 2]", ""),
     USE(TENSOR("float32", "3, 1", "2, 0.5, 1.25") ", [2, 1, 4]", ""),
     USE(TENSOR("float32", "3", "2, 0.5, 1.25") ", " TENSOR("float32", "", "2"), ""),
+    USE(TENSOR("float64", "2, 1", "2, 1.25") ", " TENSOR("float64", "2", "0.5, -3"), ""),
     INTEGERS,
     NULL,
 };

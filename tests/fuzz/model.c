@@ -25,8 +25,11 @@ static void train(const trial *self, cgr_model *model, const cgr_session *sessio
 static cgr_session *run(const trial *self, cgr_model *model, const cgr_nest *input, bool reference)
 {
     cgr_error *error = self->error;
-    cgr_program *program = cgr_program_new(
-        model, CGR_SIZED(cgr_trace, .input = input, .batch = 2, .reference = reference), error);
+    /* Shapes rather than a batch size, which a model of fixed sizes would refuse. */
+    const cgr_nest *shapes =
+        input ? input : cgr_space_shapes(self->arena, cgr_model_space(model, NULL), 2, 0, error);
+    const cgr_trace *trace = CGR_SIZED(cgr_trace, .input = shapes, .reference = reference);
+    cgr_program *program = shapes ? cgr_program_new(model, trace, error) : NULL;
     cgr_session *session = program ? cgr_session_new(program, error) : NULL;
     cgr_program_release(program);
     if (succeeded(self, session && !(input && cgr_session_feed(session, input, error)) &&

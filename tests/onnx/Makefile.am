@@ -16,6 +16,7 @@ tests_check_onnx_SOURCES = \
 	tests/onnx/operators.c \
 	tests/onnx/ports.c \
 	tests/onnx/recurrent.c \
+	tests/onnx/rows.c \
 	tests/onnx/value.c
 tests_check_onnx_CPPFLAGS = $(tests_libonnx_la_CPPFLAGS)
 tests_check_onnx_CFLAGS = $(TEST_CFLAGS)

@@ -197,10 +197,21 @@ const char *graph_spec(const char *graph, const char *options)
     return model_spec(graph_message(graph), options);
 }
 
+/* Every dynamic size is 2. */
+static cgr_session *session_of(const char *spec, cgr_trace trace)
+{
+    cgr_model *model = load_spec(spec);
+    assert_made(model);
+    trace.input = cgr_space_shapes(arena, cgr_model_space(model, NULL), 2, 0, &error);
+    assert_made(trace.input);
+    cgr_session *session = open_session(model, &trace);
+    assert_made(session);
+    return session;
+}
+
 const cgr_nest *run_on_noise(const char *spec, uint64_t seed)
 {
-    cgr_session *session = open_session(load_spec(spec), CGR_SIZED(cgr_trace, .batch = 2));
-    assert_made(session);
+    cgr_session *session = session_of(spec, (cgr_trace){.size = sizeof(cgr_trace)});
     const cgr_nest *inputs = cgr_session_inputs(session);
     for (size_t i = 0; i < cgr_nest_size(inputs); i++)
         fill_with_noise(cgr_nest_item(inputs, i), cgr_random_key(seed, cgr_nest_keys(inputs)[i]));
@@ -231,8 +242,7 @@ static void mark(cgr_map *live, const cgr_nest *nest)
 const char *steps_of(const char *spec)
 {
     history seen = {0};
-    assert_made(open_session(load_spec(spec),
-                             CGR_SIZED(cgr_trace, .batch = 2, .observe = record, .user = &seen)));
+    session_of(spec, *CGR_SIZED(cgr_trace, .observe = record, .user = &seen));
     cgr_map *live = cgr_map_new(arena, &error);
     mark(live, seen.events[seen.count - 1].output);
     const char *names = "";

@@ -176,7 +176,8 @@ static bool passes(const char *folder, Onnx__Model *model, bool required)
     return true;
 }
 
-static void run_set(const char *name)
+/* `expected` is the count in version 1.12 of the data. */
+static void run_set(const char *name, size_t expected)
 {
     glob_t folders;
     ck_assert_int_eq(glob(FORMAT(DATA "/%s/test_*/", name), 0, NULL, &folders), 0);
@@ -200,15 +201,15 @@ static void run_set(const char *name)
            counts[OLD_ATTRIBUTE], counts[OTHER_OPERATOR]);
     fflush(stdout);
     ck_assert_uint_eq(failures, 0);
-    ck_assert_uint_gt(counts[SUPPORTED], 0);
+    ck_assert_uint_ge(counts[SUPPORTED], expected);
 }
 
 TEST(the_operator_cases_pass)
 {
-    run_set("node");
+    run_set("node", 341);
 }
 
 TEST(the_layers_that_pytorch_exported_pass)
 {
-    run_set("pytorch-converted");
+    run_set("pytorch-converted", 50);
 }

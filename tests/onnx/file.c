@@ -124,6 +124,17 @@ TEST(a_tensor_that_lies_is_refused)
     assert_refused(model_spec(model, ""), NULL, "float16");
 }
 
+TEST(the_highest_opset_counts)
+{
+    Onnx__Model *model = graph_message(
+        "{'opset': 13, 'inputs': {'x': ['float32', 1, 2, 2]}, 'nodes': [['y', 'Softmax', 'x']]}");
+    Onnx__Opset older = *model->opsets[0];
+    older.version = 8;
+    model->opsets = (Onnx__Opset *[]){&older, model->opsets[0], &older};
+    model->n_opsets = 3;
+    assert_runs(model_spec(model, ""), "[[[0, 0], [0, 0]]]", "{'y': [[[0.5, 0.5], [0.5, 0.5]]]}");
+}
+
 TEST(opsets_outside_the_range_are_refused)
 {
     assert_graph_refused("{'opset': 8, 'constants': {'y': 1}}", NULL, "opset 8", "9 to 21");

@@ -140,3 +140,22 @@ TEST(a_seed_attribute_changes_the_draws)
         ck_assert_str_ne(draws_of(*each, ""), first);
     }
 }
+
+TEST(an_integer_to_a_float_power_keeps_its_digits)
+{
+    const char *graph = "{'inputs': {'x': ['int64', 'B'], 'e': ['float32', 'B']}, 'nodes': [['y', "
+                        "'Pow', 'x', 'e']]}";
+    const cgr_nest *result =
+        run_spec(graph_spec(graph, ""), "{'x': [259, 16777217, 10, 2], 'e': [3, 1, 9.5, -1]}");
+    ck_assert_str_eq(printed(result, 0), "{\"y\": [17373979, 16777217, 3162277660, 0]}");
+    graph = "{'inputs': {'x': ['int64', 'B']}, 'constants': {'e': 3.0}, 'nodes': [['y', 'Pow', "
+            "'x', 'e']]}";
+    ck_assert_str_eq(printed(run_spec(graph_spec(graph, ""), "[1000001]"), 0),
+                     "{\"y\": [1000003000003000001]}");
+}
+
+TEST(nan_is_true)
+{
+    assert_gives("{'inputs': {'x': ['float32', 4]}, 'nodes': [['y', 'Cast', 'x', {'to': 9}]]}",
+                 "['NaN', 0, -0.0, -0.5]", "{'y': [true, false, false, true]}");
+}

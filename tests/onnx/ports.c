@@ -111,3 +111,24 @@ TEST(a_saved_model_keeps_its_options)
     assert_value(run_method(model, NULL, "[[5]]"), "{'y': [[5]]}");
     cgr_model_release(model);
 }
+
+TEST(a_model_of_fixed_sizes_has_only_its_own_batch)
+{
+    cgr_model *model = load_spec(total("3", KEPT));
+    assert_made(open_session(model, CGR_SIZED(cgr_trace, .batch = 3)));
+    ck_assert_ptr_null(open_session(model, CGR_SIZED(cgr_trace, .batch = 2)));
+    assert_says("batch of 2", "float32[3,1]");
+    model = load_spec(FORMAT(
+        "[%s]",
+        graph_spec("{'inputs': {'x': ['float32', 1, 4]}, 'nodes': [['y', 'Neg', 'x']]}", "")));
+    ck_assert_ptr_null(open_session(model, CGR_SIZED(cgr_trace, .batch = 4)));
+    assert_says("batch of 4");
+}
+
+TEST(a_space_in_a_spec_that_has_no_batch_earns_a_warning)
+{
+    cgr_model *model =
+        load_spec("{'input_space': {'type': 'float', 'shape': [3], 'add_batch_rank': false}}");
+    assert_made(open_session(model, CGR_SIZED(cgr_trace, .batch = 2)));
+    assert_warned("batch of 2", "float32[3]");
+}

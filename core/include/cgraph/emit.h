@@ -67,6 +67,11 @@ CGR_API const cgr_tensor *cgr_parameter(cgr_call *call, const char *name, const 
 CGR_API const cgr_tensor *cgr_state(cgr_call *call, const char *name, const cgr_shape *shape,
                                     size_t batch_axis);
 
+/* For such state whose batch axis shows only once it has been used. If it stays unknown, `advice`
+ * is not NULL: resetting or copying rows then fails, and the message ends with it. */
+CGR_API cgr_status cgr_state_set_axis(cgr_call *call, const cgr_tensor *state, size_t batch_axis,
+                                      const char *advice);
+
 /* In an optimizer's method: a float32 tensor shaped like the weights, which the trainer keeps for
  * each parameter and saves in checkpoints. Its elements start as `initial`. */
 CGR_API const cgr_tensor *cgr_optimizer_state(cgr_call *call, const char *name, float initial);

@@ -13,7 +13,7 @@
  *   activation(x; kind, alpha)     kind is a cgr_activation
  *   add(a, b)  subtract(a, b)  multiply(a, b)  divide(a, b)  minimum(a, b)  maximum(a, b)
  *   power(a, b)                    these seven also on integers of one dtype, where division
- *                                  truncates, and by zero fails the run
+ *                                  truncates, and by zero fails the run; power also on float64
  *   equal(a, b)  less(a, b)        bool, of any one numeric dtype or bool
  *   where(condition, a, b)         the condition is bool
  *   quantile(x, boundaries)        the share of the ascending boundaries that are at most x

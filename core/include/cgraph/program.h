@@ -28,7 +28,8 @@ typedef struct cgr_trace {
     const char *method;
 
     /* A value, or shapes alone, that the method's space accepts. Without one the shapes are the
-     * space's own at `batch` (1) and `time`: see cgr_space_shapes. */
+     * space's own at `batch` (1) and `time`: see cgr_space_shapes. A model whose file fixes all
+     * sizes refuses a batch above 1 that is not its own. */
     const cgr_nest *input;
     size_t batch, time;
 

@@ -38,14 +38,16 @@ static const value *where(const translation *self)
     return compute_where(self->call, self->inputs[0], self->inputs[1], self->inputs[2]);
 }
 
-/* The exponent may have any dtype; the result has the base's. */
+/* The exponent may have any dtype; the result has the base's. An integer to a float power is
+ * computed in float64, but for a square or a cube, which is exact. */
 static const value *power(const translation *self)
 {
     cgr_call *call = self->call;
     const value *base = self->inputs[0], *exponent = self->inputs[1];
     cgr_dtype dtype = base->shape.dtype;
+    bool exact = value_number(exponent) == 2 || value_number(exponent) == 3;
     bool fractional = cgr_dtype_is_integer(dtype) && cgr_dtype_is_float(exponent->shape.dtype);
-    cgr_dtype working = fractional ? CGR_FLOAT32 : dtype;
+    cgr_dtype working = fractional && !exact ? CGR_FLOAT64 : dtype;
     exponent = value_cast(call, exponent, working);
     if (exponent && value_number(exponent) == 2 && exponent->shape.rank <= base->shape.rank)
         return compute_binary(call, "multiply", base, base);
@@ -84,6 +86,13 @@ static const value *low_bits(cgr_call *call, const value *x, cgr_dtype dtype)
     return dtype == CGR_UINT8 ? compute_binary(call, "add", x, middle) : x;
 }
 
+/* NaN is true, where the op cast would fail the run. */
+static const value *is_not_zero(cgr_call *call, const value *x)
+{
+    const value *zero = compute_binary(call, "equal", x, value_integer(call, 0, x->shape.dtype));
+    return compute_binary(call, "equal", zero, value_integer(call, 0, CGR_BOOL));
+}
+
 /* "saturate" concerns only the 8-bit floats, which are refused. */
 static const value *cast(const translation *self)
 {
@@ -93,6 +102,8 @@ static const value *cast(const translation *self)
         return CGR_REFUSE(self->call, "lacks the attribute \"to\"");
     if (dtype_read(attribute_integer(self, "to", 0), &to, self->call->error))
         return NULL;
+    if (cgr_dtype_is_float(from) && to == CGR_BOOL)
+        return is_not_zero(self->call, x);
     if (cgr_dtype_is_integer(from) && cgr_dtype_is_integer(to) &&
         cgr_dtype_size(to) < cgr_dtype_size(from))
         x = low_bits(self->call, x, to);
