@@ -60,6 +60,9 @@ __attribute__((noinline)) static cgr_status read_common_keys(const cgri_loader *
     if (component->scope && component->scope[0] == '$')
         return CGR_FAIL(loader->error, CGR_ERROR_SPEC,
                         "a scope cannot start with \"$\", as \"%.80s\" does", component->scope);
+    if (cgr_has(component->spec, "reuse_variable_scope"))
+        cgr_warn_at(loader->arena, cgr_nest_get(component->spec, "reuse_variable_scope"),
+                    "reuse_variable_scope has no effect: to share parameters, use a ref");
     if (cgr_nest_kind(trainable) == CGR_KIND_FLAG)
         component->trainable = cgr_nest_flag(trainable);
     else if (cgr_nest_kind(trainable) != CGR_KIND_NONE)

@@ -123,6 +123,10 @@ static cgr_status fill_root(cgri_loader *loader, cgr_component *component,
         if (!loader->model->space)
             return loader->error->status;
     }
+    /* A part's own space is for running it alone, and misleads only in a model that has none. */
+    if (cgr_nest_kind(space) != CGR_KIND_NONE && !loader->model->space)
+        cgr_warn_at(loader->arena, space,
+                    "input_space has no effect in an included file; give the model's root one");
     if (cgr_nest_kind(specs) == CGR_KIND_NONE)
         return fill_object(loader, component, outer, true);
     if (cgr_nest_kind(specs) != CGR_KIND_DICT)

@@ -123,6 +123,11 @@ static cgr_status add_layers(cgr_load *load, encoder *self)
             "dropout_layer_params must have the length of fc_layer_params, %zu, but has %zu",
             cgr_nest_size(widths), cgr_nest_size(dropouts));
 
+    const cgr_nest *activation = cgr_nest_get(load->options, "activation");
+    if (!cgr_nest_size(convolutions) && !cgr_nest_size(widths) && cgr_nest_text(activation) &&
+        !cgr_names_hold(CGR_NAMES("relu", "linear"), cgr_nest_text(activation)))
+        cgr_warn_at(load->arena, activation,
+                    "activation has no effect without conv_layer_params or fc_layer_params");
     for (size_t i = 0; i < cgr_nest_size(convolutions); i++)
         if (add_convolution(load, self, cgr_nest_item(convolutions, i)) != CGR_OK)
             return load->error->status;

@@ -69,11 +69,15 @@ static cgr_status create_residual(cgr_load *load)
         chain_append(load, &self->finish, made_child(load, "add", NULL)) != CGR_OK)
         return load->error->status;
     load->instance = self;
-    if (!cgr_has(load->options, "activation"))
+    const cgr_nest *params = cgr_nest_get(load->options, "activation_params");
+    if (!cgr_has(load->options, "activation")) {
+        if (cgr_nest_is_number(params) || cgr_nest_size(params) > 0)
+            cgr_warn_at(load->arena, params,
+                        "activation_params has no effect without an activation");
         return CGR_OK;
-    const setting *activation =
-        SETTINGS({"activation", cgr_nest_get(load->options, "activation")},
-                 {"activation_params", cgr_nest_get(load->options, "activation_params")});
+    }
+    const setting *activation = SETTINGS({"activation", cgr_nest_get(load->options, "activation")},
+                                         {"activation_params", params});
     return chain_append(load, &self->finish, made_child(load, "nn-layer", activation));
 }
 

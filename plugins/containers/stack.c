@@ -103,8 +103,15 @@ static cgr_status create(cgr_load *load, bool network)
         return CGR_FAIL_AT(load->error, items,
                            "api_methods must be a list of one or more methods, but is %s",
                            cgr_nest_label(items).text);
-    for (size_t i = 0; status == CGR_OK && i < cgr_nest_size(items); i++)
+    bool called = links.count == 0;
+    for (size_t i = 0; status == CGR_OK && i < cgr_nest_size(items); i++) {
         status = add_item(load, links, cgr_nest_item(items, i));
+        called = called || !cgr_has(cgr_nest_item(items, i), "function");
+    }
+    if (status == CGR_OK && !called)
+        cgr_warn_at(
+            load->arena, items,
+            "the layers have no effect: every item of api_methods has a function in their place");
     return status;
 }
 

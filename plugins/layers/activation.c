@@ -70,7 +70,7 @@ const cgr_option unused_activation_option = {
     .name = "activation",
     .kind = CGR_OPTION_TEXT,
     .fallback = "null",
-    .help = NO_EFFECT_HELP,
+    .help = "Not applied, as in RLgraph; one that would matter earns a warning.",
     .choices = names,
 };
 
@@ -79,8 +79,29 @@ const cgr_option unused_activation_params_option = {
     .name = "activation_params",
     .kind = CGR_OPTION_NUMBERS,
     .fallback = "[]",
-    .help = NO_EFFECT_HELP,
+    .help = "Not used either.",
 };
+
+static bool has_params(const cgr_load *load)
+{
+    const cgr_nest *given = cgr_nest_get(load->options, "activation_params");
+    return cgr_nest_is_number(given) || cgr_nest_size(given) > 0;
+}
+
+void activation_warn_unused(const cgr_load *load, const char *own)
+{
+    const char *name = cgr_get_text(load->options, "activation");
+    bool differs = name && strcmp(name, own) != 0;
+    warn_no_effect(load, "activation", differs,
+                   "on this layer, as in RLgraph; an nn-layer after it applies one");
+    warn_no_effect(load, "activation_params", !differs && has_params(load), "on this layer");
+}
+
+cgr_status activation_create_unused(cgr_load *load)
+{
+    activation_warn_unused(load, "linear");
+    return CGR_OK;
+}
 
 cgr_status activation_read(cgr_load *load, activation *result)
 {
@@ -92,8 +113,12 @@ cgr_status activation_read(cgr_load *load, activation *result)
 
     const cgr_nest *given = cgr_nest_get(load->options, "activation_params");
     const cgr_nest *slope = cgr_nest_size(given) == 1 ? cgr_nest_item(given, 0) : given;
-    if (result->kind != CGR_LEAKY_RELU)
+    if (result->kind != CGR_LEAKY_RELU) {
+        bool own = result->kind == CGR_ELU && cgr_nest_number(slope) == result->alpha;
+        warn_no_effect(load, "activation_params", has_params(load) && !own,
+                       "unless activation is lrelu");
         return CGR_OK;
+    }
     if (cgr_nest_is_number(slope))
         result->alpha = cgr_nest_number(slope);
     else if (cgr_nest_size(given) > 0)

@@ -15,8 +15,13 @@ typedef struct activation {
 
 extern const cgr_option activation_option, activation_params_option;
 
-/* For the layers on which RLgraph accepts the two and does nothing with them. */
+/* For the layers on which RLgraph accepts the two and does nothing with them. Their
+ * `create` warns of a value that asks for more than the activation that the layer has anyway. */
 extern const cgr_option unused_activation_option, unused_activation_params_option;
+void activation_warn_unused(const cgr_load *load, const char *own);
+
+/* The `create` of such a layer that is linear, and has nothing else to check. */
+cgr_status activation_create_unused(cgr_load *load);
 
 cgr_status activation_read(cgr_load *load, activation *result);
 

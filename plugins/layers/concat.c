@@ -101,8 +101,9 @@ static const cgr_nest *apply(cgr_call *call)
                     CGR_ATTRIBUTES((double)axis));
 }
 
-static cgr_status check_keys(cgr_load *load)
+static cgr_status create(cgr_load *load)
 {
+    activation_warn_unused(load, "linear");
     const cgr_nest *keys = cgr_nest_get(load->options, "dict_keys");
     if (cgr_has(load->options, "dict_keys") && cgr_nest_size(keys) == 0)
         return CGR_FAIL_AT(load->error, keys, "dict_keys must name a key, but is empty");
@@ -113,7 +114,7 @@ const cgr_type concat_type = CGR_TYPE(
     "concat",
     .help = "Joins the tensors of a nest in order. One with outer axes only is a column, and "
             "unlike dtypes give float32.",
-    .aliases = CGR_NAMES("concat-layer"), .create = check_keys,
+    .aliases = CGR_NAMES("concat-layer"), .create = create,
     .options =
         CGR_OPTIONS(CGR_OPTION("axis", CGR_OPTION_INTEGER, "-1",
                                "Counted from 0, outer axes included, or if negative from the end."),

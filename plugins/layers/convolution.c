@@ -5,8 +5,6 @@
 #include "layers.h"
 #include "window.h"
 
-#include <string.h>
-
 typedef struct convolution {
     bool transposed, channels_first;
     size_t filters;
@@ -55,8 +53,7 @@ static cgr_status create(cgr_load *load, bool transposed)
     if (!self)
         return load->error->status;
     self->transposed = transposed;
-    self->channels_first =
-        strcmp(cgr_get_text(load->options, "data_format"), "channels_first") == 0;
+    self->channels_first = is_channels_first(load->options, "data_format");
     self->filters = cgr_get_size(load->options, "filters");
     size_t last = transposed ? ANY_SIZE : self->filters;
     if (initializer_read(load, "kernel_spec", 4, last, &self->kernel) != CGR_OK ||
@@ -80,8 +77,7 @@ static cgr_status create_transposed(cgr_load *load)
         CGR_OPTION("filters", CGR_OPTION_SIZE, CGR_REQUIRED,                                       \
                    "The number of channels in the result."),                                       \
         CGR_OPTION("kernel_size", CGR_OPTION_PAIR, CGR_REQUIRED, "One size, or [height, width]."), \
-        &strides_option, &padding_option,                                                          \
-        DATA_FORMAT_OPTION("data_format", "Where the channels are, in the input and the result."), \
+        &strides_option, &padding_option, IMAGE_FORMAT_OPTION,                                     \
         CGR_OPTION("kernel_spec", CGR_OPTION_ANY, "null",                                          \
                    "The initial kernel: a number, a list " kernel_layout                           \
                    " or \"truncated_normal\"; "                                                    \

@@ -57,29 +57,6 @@ const cgr_type divide_type =
                  CGR_OPTION("divisor", CGR_OPTION_NUMBER, CGR_REQUIRED, "What to divide by.")),
              .methods = EACH_LEAF(divide));
 
-static const cgr_nest *clip(cgr_call *call, const cgr_tensor *tensor)
-{
-    return cgr_emit(
-        call, "clip", CGR_INPUTS(cgr_cast(call, tensor, CGR_FLOAT32)),
-        CGR_ATTRIBUTES(cgr_get_number(call->options, "min"), cgr_get_number(call->options, "max")));
-}
-
-static cgr_status check_range(cgr_load *load)
-{
-    const cgr_nest *low = cgr_nest_get(load->options, "min");
-    const cgr_nest *high = cgr_nest_get(load->options, "max");
-    if (cgr_nest_number(low) <= cgr_nest_number(high))
-        return CGR_OK;
-    return CGR_FAIL(load->error, CGR_ERROR_SPEC, "min must not exceed max, but they are %s and %s",
-                    cgr_nest_label(low).text, cgr_nest_label(high).text);
-}
-
-const cgr_type clip_type = CGR_TYPE(
-    "clip", .help = "Limits every element to a range.", .create = check_range,
-    .options = CGR_OPTIONS(CGR_OPTION("min", CGR_OPTION_NUMBER, "0", "The lowest result."),
-                           CGR_OPTION("max", CGR_OPTION_NUMBER, "1", "The highest result.")),
-    .methods = EACH_LEAF(clip));
-
 static const cgr_nest *convert(cgr_call *call, const cgr_tensor *tensor)
 {
     cgr_dtype dtype = CGR_FLOAT32;

@@ -24,6 +24,7 @@ static const cgr_nest *look_up(cgr_call *call, const cgr_tensor *ids)
 
 static cgr_status create(cgr_load *load)
 {
+    activation_warn_unused(load, "linear");
     initializer *table = instance_new(load, sizeof *table);
     size_t width = cgr_get_size(load->options, "embed_dim");
     return table ? initializer_read(load, "initializer_spec", 2, width, table)

@@ -4,6 +4,8 @@
 
 #include <cgraph/plugin.h>
 
+#include <string.h>
+
 extern const cgr_type dense_type, nn_layer_type, embedding_type, parameter_type, dropout_type;
 extern const cgr_type conv2d_type, conv2d_transpose_type, maxpool2d_type, avgpool2d_type;
 extern const cgr_type lstm_type, gru_type, sequence_type, moving_standardize_type;
@@ -30,10 +32,12 @@ extern const cgr_op resample_op, history_op, running_score_op, running_score_gra
     CGR_METHODS(CGR_METHOD("apply", .each = (function), .help = EACH_LEAF_HELP))
 #define EACH_LEAF_HELP "Works on each tensor of a nest, and keeps the structure."
 
-#define NO_EFFECT_HELP "Accepted as in RLgraph, with no effect."
+#define NO_EFFECT_HELP "Accepted as in RLgraph, where it changes no result either."
 #define DATA_FORMAT_OPTION(name, help)                           \
     CGR_OPTION(name, CGR_OPTION_TEXT, "\"channels_last\"", help, \
                .choices = CGR_NAMES("channels_last", "channels_first"))
+#define IMAGE_FORMAT_OPTION \
+    DATA_FORMAT_OPTION("data_format", "Where the channels are, in the input and the result.")
 #define KEEP_RANK_OPTION \
     CGR_OPTION("keep_rank", CGR_OPTION_FLAG, "false", "Keep the last axis, with size 1.")
 
@@ -70,6 +74,21 @@ static inline cgr_status require_positive(cgr_load *load, const char *option)
 {
     bool holds = !cgr_has(load->options, option) || cgr_get_number(load->options, option) > 0;
     return require(load, option, holds, "above 0");
+}
+
+/* If `applies`, warns that "OPTION has no effect REASON". */
+static inline void warn_no_effect(const cgr_load *load, const char *option, bool applies,
+                                  const char *reason)
+{
+    if (applies)
+        cgr_warn_at(load->arena, cgr_nest_get(load->options, option), "%s has no effect %s", option,
+                    reason);
+}
+
+/* Of a DATA_FORMAT_OPTION. */
+static inline bool is_channels_first(const cgr_nest *options, const char *option)
+{
+    return strcmp(cgr_get_text(options, option), "channels_first") == 0;
 }
 
 /* An option of numbers, as a float32 tensor of rank 1 that is not empty. */

@@ -98,6 +98,7 @@ static const cgr_method *const stateful_method =
 
 static cgr_status create(cgr_load *load)
 {
+    activation_warn_unused(load, "tanh");
     const cgr_nest *loop = cgr_nest_get(load->options, "static_loop");
     bool loop_fits = cgr_nest_kind(loop) == CGR_KIND_FLAG || cgr_nest_integer(loop) > 0;
     if (require(load, "static_loop", loop_fits, "true, false or a positive integer") != CGR_OK ||

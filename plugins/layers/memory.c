@@ -57,6 +57,15 @@ const cgr_tensor *memory_advance(cgr_call *call, const char *op, cgr_inputs inpu
     return cgr_nest_item(results, 0);
 }
 
+void memory_warn_single(const cgr_call *call, size_t steps, const char *option)
+{
+    if (call->training && steps == 1)
+        cgr_warn_at(
+            call->arena, cgr_nest_get(call->options, option),
+            "%s has no effect when training on single steps: every batch starts with no past",
+            option);
+}
+
 cgr_status memory_check_steps(const cgr_shape *steps, size_t rank, cgr_error *error)
 {
     if (steps->rank >= rank)

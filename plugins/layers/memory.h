@@ -26,6 +26,9 @@ const cgr_tensor *memory_state(cgr_call *call, const char *name, const cgr_shape
 const cgr_tensor *memory_advance(cgr_call *call, const char *op, cgr_inputs inputs,
                                  cgr_attributes attributes);
 
+/* Warns if training has one step in time, and so never the past that the option asks for. */
+void memory_warn_single(const cgr_call *call, size_t steps, const char *option);
+
 /* For such an op's `infer`. */
 cgr_status memory_check_steps(const cgr_shape *steps, size_t rank, cgr_error *error);
 cgr_status memory_check_input(const cgr_node *node, size_t index, const cgr_shape *wanted,

@@ -189,6 +189,12 @@ static const cgr_nest *apply(cgr_call *call, const cgr_tensor *tensor)
     const cgr_tensor *steps = memory_steps(call, cgr_cast(call, tensor, CGR_FLOAT32));
     if (!steps)
         return NULL;
+    if (call->training && cgr_tensor_shape(steps)->dims[1] == 1)
+        return CGR_REFUSE(
+            call,
+            "cannot train on single steps, such as %s: every batch starts with no statistics, so "
+            "all would become 0. Train on sequences, or use standardize",
+            cgr_nest_label(tensor).text);
     cgr_shape count = count_shape(cgr_tensor_shape(steps));
     cgr_shape statistic = memory_step_shape(cgr_tensor_shape(steps), CGR_FLOAT64);
     const cgr_tensor *scores = memory_advance(call, "running_score",

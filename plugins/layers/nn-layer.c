@@ -9,10 +9,11 @@ static const cgr_nest *apply(cgr_call *call)
 
 static cgr_status create(cgr_load *load)
 {
-    if (!cgr_has(load->options, "activation"))
-        return cgr_load_method(load, identity_type.methods[0]);
     activation *self = instance_new(load, sizeof *self);
-    return self ? activation_read(load, self) : load->error->status;
+    if (!self || activation_read(load, self) != CGR_OK)
+        return load->error->status;
+    return cgr_has(load->options, "activation") ? CGR_OK
+                                                : cgr_load_method(load, identity_type.methods[0]);
 }
 
 const cgr_type nn_layer_type = CGR_TYPE(

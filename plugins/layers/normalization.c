@@ -54,15 +54,16 @@ static const cgr_nest *local_response(cgr_call *call)
     return cgr_binary(call, "divide", input, cgr_binary(call, "power", base, beta));
 }
 
-static cgr_status check_radius(cgr_load *load)
+static cgr_status create_local_response(cgr_load *load)
 {
+    activation_warn_unused(load, "linear");
     return require_not_negative(load, "depth_radius");
 }
 
 const cgr_type local_response_normalization_type = CGR_TYPE(
     "local-response-normalization",
     .help = "x / (bias + alpha * s)^beta, where s sums the squares of nearby channels.",
-    .aliases = CGR_NAMES("local-response-normalization-layer"), .create = check_radius,
+    .aliases = CGR_NAMES("local-response-normalization-layer"), .create = create_local_response,
     .options = CGR_OPTIONS(CGR_OPTION("depth_radius", CGR_OPTION_INTEGER, "5",
                                       "How many channels count on each side."),
                            CGR_OPTION("bias", CGR_OPTION_NUMBER, "1", "Added to the weighted sum."),

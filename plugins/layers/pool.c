@@ -7,11 +7,17 @@
 static const cgr_tensor *pool(cgr_call *call, const char *op)
 {
     const cgr_tensor *image = cgr_cast(call, with_image(call, call->arguments[0]), CGR_FLOAT32);
+    if (!image)
+        return NULL;
+    size_t last = cgr_tensor_shape(image)->rank - 1;
+    size_t channels = is_channels_first(call->options, "data_format") ? last - 2 : last;
+    image = move_axis(call, image, channels, last);
     window place;
     if (!image || window_fit(call, "pool_size", cgr_tensor_shape(image), &place) != CGR_OK)
         return NULL;
-    return cgr_emit(call, op, CGR_INPUTS(image),
-                    CGR_ATTRIBUTES(place.size[0], place.size[1], WINDOW_ATTRIBUTES(place)));
+    image = cgr_emit(call, op, CGR_INPUTS(image),
+                     CGR_ATTRIBUTES(place.size[0], place.size[1], WINDOW_ATTRIBUTES(place)));
+    return move_axis(call, image, last, channels);
 }
 
 static const cgr_nest *maximum(cgr_call *call)
@@ -29,17 +35,17 @@ static const cgr_nest *average(cgr_call *call)
 #define OPTIONS                                                                                  \
     CGR_OPTIONS(                                                                                 \
         CGR_OPTION("pool_size", CGR_OPTION_PAIR, CGR_REQUIRED, "One size, or [height, width]."), \
-        &strides_option, &padding_option, DATA_FORMAT_OPTION("data_format", NO_EFFECT_HELP),     \
-        &unused_activation_option, &unused_activation_params_option)
+        &strides_option, &padding_option, IMAGE_FORMAT_OPTION, &unused_activation_option,        \
+        &unused_activation_params_option)
 
 #define SHAPES_HELP "From [..., height, width, channels] to [..., rows, columns, channels]"
 
 const cgr_type maxpool2d_type = CGR_TYPE(
     "maxpool2d", .help = "The maximum of each window of an image; padding never wins.",
-    .aliases = CGR_NAMES("maxpool2d-layer"), .options = OPTIONS,
+    .aliases = CGR_NAMES("maxpool2d-layer"), .create = activation_create_unused, .options = OPTIONS,
     .methods = LAYER(maximum, SHAPES_HELP ". Integers keep their dtype, exact up to 2^24."));
 
 const cgr_type avgpool2d_type =
     CGR_TYPE("avgpool2d", .help = "The mean of each window of an image; padding is left out.",
-             .aliases = CGR_NAMES("avgpool2d-layer"), .options = OPTIONS,
-             .methods = LAYER(average, SHAPES_HELP " of float32."));
+             .aliases = CGR_NAMES("avgpool2d-layer"), .create = activation_create_unused,
+             .options = OPTIONS, .methods = LAYER(average, SHAPES_HELP " of float32."));

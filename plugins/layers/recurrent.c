@@ -4,6 +4,7 @@
 #include "axes.h"
 #include "initializer.h"
 #include "layers.h"
+#include "memory.h"
 
 const cgr_option units_option = {
     .size = sizeof(cgr_option),
@@ -48,6 +49,8 @@ cgr_status recurrence_begin(cgr_call *call, bool time_major, recurrence *self)
     cgr_shape shape =
         CGR_SHAPE(rows, input->rank == 3 ? input->dims[!self->time_major] : 1, self->features);
     shape.outer = 2;
+    if (self->stateful)
+        memory_warn_single(call, shape.dims[1], "stateful");
     self->steps = cgr_reshape(call, move_axis(call, steps, self->time_major, 0), &shape);
     return self->steps ? CGR_OK : call->error->status;
 }

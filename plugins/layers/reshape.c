@@ -39,14 +39,21 @@ static cgr_status check_paths(cgr_call *call, const char *option, const cgr_nest
 static const cgr_tensor *encode_categories(cgr_call *call, const cgr_tensor *tensor,
                                            const char *path)
 {
-    if (!cgr_dtype_is_integer(cgr_tensor_shape(tensor)->dtype))
+    const cgr_nest *categories = setting(call, "flatten_categories", path);
+    if (!cgr_dtype_is_integer(cgr_tensor_shape(tensor)->dtype)) {
+        /* One setting for a whole nest is meant for its integers. */
+        bool meant = !path[1] || categories != cgr_nest_get(call->options, "flatten_categories");
+        if (meant && (cgr_nest_flag(categories) || cgr_nest_integer(categories) > 1))
+            cgr_warn_at(call->arena, categories,
+                        "flatten_categories has no effect on %s: only integers become one-hot",
+                        cgr_nest_label(tensor).text);
         return tensor;
+    }
     if (!cgr_has(call->options, "flatten_categories"))
         return CGR_REFUSE(call,
                           "flatten needs flatten_categories for %s: the number of categories to "
                           "make one-hot, or false to keep the integers",
                           cgr_nest_label(tensor).text);
-    const cgr_nest *categories = setting(call, "flatten_categories", path);
     double depth = cgr_nest_number(categories);
     double low = 0;
     if (cgr_nest_flag(categories) && !cgr_tensor_bounds(tensor, &low, &depth))
@@ -205,6 +212,20 @@ static bool has_settings(const cgr_load *load, const char *option, bool (*fits)(
     return true;
 }
 
+static void warn_overruled(const cgr_load *load, bool flattens, bool folds, bool unfolds)
+{
+    const cgr_nest *categories = cgr_nest_get(load->options, "flatten_categories");
+    bool encodes = cgr_nest_flag(categories) || cgr_nest_integer(categories) > 1 ||
+                   cgr_nest_size(categories) > 0;
+    warn_no_effect(load, flattens ? "flatten" : "new_shape",
+                   folds && (flattens || cgr_has(load->options, "new_shape")),
+                   "when fold_time_rank is true; use a second reshape");
+    warn_no_effect(load, "flatten_categories", encodes && !flattens, "unless flatten is true");
+    warn_no_effect(load, "time_major",
+                   cgr_get_flag(load->options, "time_major") && !folds && !unfolds,
+                   "without unfold_time_rank; a transpose swaps batch and time");
+}
+
 static cgr_status create(cgr_load *load)
 {
     const cgr_nest *unfolds = cgr_nest_get(load->options, "unfold_time_rank");
@@ -222,6 +243,7 @@ static cgr_status create(cgr_load *load)
         require(load, "unfold_time_rank", !folds || !(cgr_nest_flag(unfolds) || is_size(unfolds)),
                 "false when fold_time_rank is true") != CGR_OK)
         return load->error->status;
+    warn_overruled(load, flattens, folds, cgr_nest_flag(unfolds) || is_size(unfolds));
     return cgr_nest_flag(unfolds) ? cgr_load_method(load, unfolding_method) : CGR_OK;
 }
 

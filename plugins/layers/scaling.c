@@ -1,4 +1,4 @@
-/* affine and standardize: fixed scaling by numbers or arrays in the spec. */
+/* affine, standardize and clip: fixed scaling and limits, by numbers or arrays in the spec. */
 #include "layers.h"
 
 #include <math.h>
@@ -7,29 +7,39 @@ typedef struct scaling {
     const cgr_tensor *scale, *offset;
 } scaling;
 
+typedef struct limits {
+    const cgr_tensor *low, *high;
+} limits;
+
 static const cgr_tensor *read_numbers(cgr_load *load, const char *option)
 {
     return cgr_tensor_convert(load->arena, cgr_nest_get(load->options, option), CGR_FLOAT32,
                               load->error);
 }
 
+/* Two options that broadcast, to the shape `joined`. */
+static cgr_status read_pair(cgr_load *load, const char *const names[2], const cgr_tensor **first,
+                            const cgr_tensor **second, cgr_shape *joined)
+{
+    *first = read_numbers(load, names[0]);
+    *second = *first ? read_numbers(load, names[1]) : NULL;
+    if (!*second)
+        return load->error->status;
+    if (cgr_shape_broadcast(cgr_tensor_shape(*first), cgr_tensor_shape(*second), joined,
+                            load->error) != CGR_OK)
+        return CGR_FAIL(load->error, CGR_ERROR_SPEC,
+                        "%s is %s and %s is %s, which do not broadcast", names[0],
+                        cgr_nest_label(*first).text, names[1], cgr_nest_label(*second).text);
+    return require(load, names[cgr_shape_count(cgr_tensor_shape(*first)) > 0],
+                   cgr_shape_count(joined) > 0, "one number or more");
+}
+
 static cgr_status read_scaling(cgr_load *load, const char *scale, const char *offset)
 {
     scaling *self = instance_new(load, sizeof *self);
-    if (!self)
-        return load->error->status;
-    self->scale = read_numbers(load, scale);
-    self->offset = self->scale ? read_numbers(load, offset) : NULL;
-    if (!self->offset)
-        return load->error->status;
     cgr_shape joined;
-    if (cgr_shape_broadcast(cgr_tensor_shape(self->scale), cgr_tensor_shape(self->offset), &joined,
-                            load->error) != CGR_OK)
-        return CGR_FAIL(
-            load->error, CGR_ERROR_SPEC, "%s is %s and %s is %s, which do not broadcast", scale,
-            cgr_nest_label(self->scale).text, offset, cgr_nest_label(self->offset).text);
-    return require(load, cgr_shape_count(cgr_tensor_shape(self->scale)) ? offset : scale,
-                   cgr_shape_count(&joined) > 0, "one number or more");
+    return self ? read_pair(load, CGR_NAMES(scale, offset), &self->scale, &self->offset, &joined)
+                : load->error->status;
 }
 
 /* Leaves out the step if `operand` is one number that would change nothing. */
@@ -106,3 +116,54 @@ const cgr_type standardize_type = CGR_TYPE(
         CGR_OPTION("epsilon", CGR_OPTION_NUMBER, "1e-8", "Added to the variance."),
         CGR_OPTION("clip", CGR_OPTION_NUMBER, "null", "Limits the result to plus or minus this.")),
     .methods = EACH_LEAF(standardize));
+
+static const cgr_nest *clip(cgr_call *call, const cgr_tensor *tensor)
+{
+    const limits *self = call->instance;
+    if (!cgr_tensor_shape(self->low)->rank && !cgr_tensor_shape(self->high)->rank)
+        return cgr_emit(
+            call, "clip", CGR_INPUTS(cgr_cast(call, tensor, CGR_FLOAT32)),
+            CGR_ATTRIBUTES(cgr_tensor_number(self->low, 0), cgr_tensor_number(self->high, 0)));
+    const cgr_tensor *result =
+        cgr_binary(call, "minimum", cgr_binary(call, "maximum", tensor, self->low), self->high);
+    if (result &&
+        cgr_shape_count(cgr_tensor_shape(result)) != cgr_shape_count(cgr_tensor_shape(tensor)))
+        return CGR_REFUSE(call,
+                          "min is %s and max is %s, which are more limits than %s has elements",
+                          cgr_nest_label(self->low).text, cgr_nest_label(self->high).text,
+                          cgr_nest_label(tensor).text);
+    return result;
+}
+
+/* Either limit may be one for all; two arrays are alike, so that checking them is one pass. */
+static cgr_status create_clip(cgr_load *load)
+{
+    limits *self = instance_new(load, sizeof *self);
+    cgr_shape joined = {0};
+    if (!self ||
+        read_pair(load, CGR_NAMES("min", "max"), &self->low, &self->high, &joined) != CGR_OK)
+        return load->error->status;
+    size_t count = cgr_shape_count(&joined);
+    size_t lows = cgr_shape_count(cgr_tensor_shape(self->low)),
+           highs = cgr_shape_count(cgr_tensor_shape(self->high));
+    if (require(load, "max", lows == 1 || highs == 1 || (lows == count && highs == count),
+                "one number, or shaped like min") != CGR_OK)
+        return load->error->status;
+    for (size_t i = 0; i < count; i++)
+        if (cgr_tensor_number(self->low, i % lows) > cgr_tensor_number(self->high, i % highs))
+            return count > 1 ? CGR_FAIL(load->error, CGR_ERROR_SPEC,
+                                        "min must not exceed max, but does at element %zu", i)
+                             : CGR_FAIL(load->error, CGR_ERROR_SPEC,
+                                        "min must not exceed max, but they are %s and %s",
+                                        cgr_nest_label(cgr_nest_get(load->options, "min")).text,
+                                        cgr_nest_label(cgr_nest_get(load->options, "max")).text);
+    return CGR_OK;
+}
+
+const cgr_type clip_type =
+    CGR_TYPE("clip", .help = "Limits every element to a range.", .create = create_clip,
+             .options = CGR_OPTIONS(
+                 CGR_OPTION("min", CGR_OPTION_NUMBERS, "0",
+                            "The lowest result: one for all, or one for each element."),
+                 CGR_OPTION("max", CGR_OPTION_NUMBERS, "1", "The highest result, likewise.")),
+             .methods = EACH_LEAF(clip));

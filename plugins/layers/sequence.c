@@ -128,11 +128,6 @@ static const cgr_tensor *look_back(cgr_call *call, const cgr_tensor *steps, size
     return cgr_reshape(call, move_axis(call, frames, 2, shape.rank - 1), &shape);
 }
 
-static bool is_format(const cgr_call *call, const char *option, const char *format)
-{
-    return strcmp(cgr_get_text(call->options, option), format) == 0;
-}
-
 static const cgr_tensor *reverse_inner_axes(cgr_call *call, const cgr_tensor *tensor)
 {
     if (!tensor)
@@ -153,17 +148,30 @@ static const cgr_nest *apply(cgr_call *call, const cgr_tensor *tensor)
     if (!steps)
         return NULL;
     size_t length = cgr_get_size(call->options, "sequence_length");
+    if (length > 1)
+        memory_warn_single(call, cgr_tensor_shape(steps)->dims[1], "sequence_length");
     steps = call->training ? look_back(call, steps, length) : recall(call, steps, length);
     const cgr_tensor *result = memory_restore(call, steps, cgr_tensor_shape(tensor));
-    if (is_format(call, "in_data_format", "channels_last") &&
-        is_format(call, "out_data_format", "channels_first"))
+    if (!is_channels_first(call->options, "in_data_format") &&
+        is_channels_first(call->options, "out_data_format"))
         return reverse_inner_axes(call, result);
     return result;
+}
+
+static cgr_status create(cgr_load *load)
+{
+    bool first = is_channels_first(load->options, "in_data_format");
+    bool moves = !is_channels_first(load->options, "out_data_format");
+    warn_no_effect(
+        load, "in_data_format", first && (moves || !cgr_get_flag(load->options, "add_rank")),
+        "here, as in RLgraph: the channels stay first, and the inputs are joined on the last axis");
+    return CGR_OK;
 }
 
 const cgr_type sequence_type = CGR_TYPE(
     "sequence",
     .help = "The last few inputs, oldest first. After a reset, the first input fills every slot.",
+    .create = create,
     .options = CGR_OPTIONS(
         CGR_OPTION("sequence_length", CGR_OPTION_SIZE, "2", "How many inputs to keep."),
         BATCH_SIZE_OPTION,

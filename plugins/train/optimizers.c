@@ -40,6 +40,10 @@ static cgr_status create(cgr_load *load)
         read_setting(load, "clip_grad_norm", POSITIVE, &limit) ||
         (how->state_option && read_setting(load, how->state_option, POSITIVE, &initial)))
         return load->error->status;
+    const cgr_nest *rate = cgr_nest_get(load->options, "learning_rate");
+    if (cgr_has(rate, "max_time_steps") && rates.from != rates.to)
+        cgr_warn_at(load->arena, cgr_nest_get(rate, "max_time_steps"),
+                    "max_time_steps has no effect: a schedule spans the whole of training");
 
     optimizer self = {.op = how->op,
                       .state_count = how->op->outputs ? how->op->outputs - 1 : 0,

@@ -88,6 +88,9 @@ static const cgr_tensor *normal_surprisal(cgr_call *call, const cgr_tensor *acti
 static comparison compare_normal(cgr_call *call)
 {
     const double unit_entropy = 1.4189385332046727; /* log(2πe) / 2 */
+    if (cgr_get_integer(call->options, "action_minimum") != 0)
+        cgr_warn_at(call->arena, cgr_nest_get(call->options, "action_minimum"),
+                    "action_minimum has no effect on a policy of loc and scale");
     const cgr_tensor *loc = cgr_cast(call, tensor_at(call, 0, "loc"), CGR_FLOAT32);
     const cgr_tensor *scale = shaped_at(call, 0, "scale", loc, true);
     const cgr_tensor *action = shaped_at(call, 1, "action", scale, false);

@@ -30,7 +30,8 @@ tests_check_layers_SOURCES = \
 	tests/layers/scores.c \
 	tests/layers/sequence.c \
 	tests/layers/state.c \
-	tests/layers/transpose.c
+	tests/layers/transpose.c \
+	tests/layers/warnings.c
 tests_check_layers_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_check_layers_CFLAGS = $(TEST_CFLAGS)
 tests_check_layers_LDADD = $(TEST_LDADD)

@@ -53,7 +53,7 @@ const cgr_nest *randomize_parameters(cgr_model *model, uint64_t seed)
     return parameters;
 }
 
-float train_once(cgr_model *model, const cgr_tensor *input)
+cgr_status try_training(cgr_model *model, const cgr_tensor *input, float *loss)
 {
     const cgr_shape *shape = cgr_tensor_shape(cgr_session_outputs(session_for(model, input)));
     const cgr_tensor *zeros = cgr_tensor_new(arena, shape, NULL, &error);
@@ -63,9 +63,15 @@ float train_once(cgr_model *model, const cgr_tensor *input)
     assert_made(trainer);
     cgr_task *task = cgr_trainer_task(trainer, NULL, parsed("'mse'"), &error);
     assert_made(task);
-    float loss = NAN;
-    assert_ok(cgr_task_step(task, input, zeros, &loss, &error));
+    cgr_status status = cgr_task_step(task, input, zeros, loss, &error);
     cgr_trainer_release(trainer);
+    return status;
+}
+
+float train_once(cgr_model *model, const cgr_tensor *input)
+{
+    float loss = NAN;
+    assert_ok(try_training(model, input, &loss));
     return loss;
 }
 

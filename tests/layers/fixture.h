@@ -36,6 +36,9 @@ const cgr_nest *randomize_parameters(cgr_model *model, uint64_t seed);
  * gradient descent at rate 1. */
 float train_once(cgr_model *model, const cgr_tensor *input);
 
+/* The same, for a step that may fail. */
+cgr_status try_training(cgr_model *model, const cgr_tensor *input, float *loss);
+
 /* Training sees the loss that inference does, and its gradient agrees with finite differences. */
 void assert_trains(const char *spec, const cgr_tensor *input);
 

@@ -34,3 +34,15 @@ TEST(it_trains)
         "[{'type': 'dense', 'units': 2}, 'moving-standardize', {'type': 'dense', 'units': 1}]",
         random_tensor(0, CGR_SHAPE(2, 5, 3), 2));
 }
+
+TEST(it_refuses_to_train_on_single_steps)
+{
+    cgr_model *model = load_spec("['moving-standardize', {'type': 'dense', 'units': 1}]");
+    const cgr_tensor *inputs[] = {random_tensor(0, CGR_SHAPE(2, 1), 1),
+                                  random_tensor(0, CGR_SHAPE(2, 1, 1), 2)};
+    for (size_t i = 0; i < CGR_COUNT(inputs); i++) {
+        float loss;
+        ck_assert_int_eq(try_training(model, inputs[i], &loss), CGR_ERROR_BUILD);
+        assert_says("moving-standardize", "single steps");
+    }
+}

@@ -33,3 +33,14 @@ TEST(a_maximum_keeps_an_integer_dtype)
     assert_runs("{'type': 'avgpool2d', 'pool_size': [1, 2], 'strides': 1}", image,
                 TENSOR("float32", "[1, 1, 1, 1]", "[128.5]"));
 }
+
+TEST(channels_may_come_first)
+{
+    const char *image = "[[[[0, 1, 2, 3], [4, 5, 6, 7]], [[8, 9, 10, 11], [12, 13, 14, 15]]]]";
+    assert_runs(
+        "{'type': 'maxpool2d', 'pool_size': 2, 'strides': 2, 'data_format': 'channels_first'}",
+        image, "[[[[5, 7]], [[13, 15]]]]");
+    assert_runs(
+        "{'type': 'avgpool2d', 'pool_size': [1, 4], 'strides': 1, 'data_format': 'channels_first'}",
+        image, "[[[[1.5], [5.5]], [[9.5], [13.5]]]]");
+}

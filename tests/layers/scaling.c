@@ -37,3 +37,18 @@ TEST(impossible_statistics_are_refused)
     assert_refused("{'type': 'affine', 'scale': [1, 2]}", "[[1, 2, 3]]", "float32[1,3]",
                    "float32[2]");
 }
+
+TEST(clip_takes_a_limit_for_each_element)
+{
+    const char *spec = "{'type': 'clip', 'min': [-1, 0], 'max': [1, 5]}";
+    assert_runs(spec, "[[-3, 9], [2, -1], [0.5, 4]]", "[[-1, 5], [1, 0], [0.5, 4]]");
+    assert_runs(spec, TENSOR("float32", "[1, 2]", "['NaN', 'NaN']"), "[['NaN', 'NaN']]");
+    assert_runs("{'type': 'clip', 'max': [1, 5]}", "[[-3, 9]]", "[[0, 5]]");
+    assert_refused(spec, "[[1]]", "more limits", "float32[1,1]");
+    assert_refused(spec, "[[1, 2, 3]]", "float32[1,3]");
+    assert_refused("{'type': 'clip', 'min': [0, 2]}", NULL, "exceed", "element 1");
+    assert_refused("{'type': 'clip', 'min': [[0], [0]], 'max': [1, 1]}", NULL, "shaped like min");
+    assert_refused("{'type': 'clip', 'min': []}", NULL, "min", "one number or more");
+    assert_trains("[{'type': 'dense', 'units': 2}, {'type': 'clip', 'min': [-9, 5], 'max': 9}]",
+                  random_tensor(0, CGR_SHAPE(2, 3), 1));
+}

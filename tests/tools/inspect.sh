@@ -150,8 +150,39 @@ good = [None, {}, "NEGATE", ["part.json", {"type": "Dense_Layer", "units": 1, "c
 for spec in good + [json.load(open(path)) for path in sys.argv[1:]]:
     validator.validate(spec)
 for spec in [3, "dence", {"type": "dense"}, {"type": "dense", "units": 0}, {"layres": []},
-             [{"type": "abs", "units": 1}], [{"ref": "a", "scope": "b"}], [{"plugins": []}]]:
+             [{"type": "abs", "units": 1}], [{"ref": "a", "scope": "b"}], [{"plugins": []}],
+             "model.txt", {"type": "abs", "devise": "cpu"}, {"scope": 1}, [{"$schema": "s"}]]:
     assert not validator.is_valid(spec), spec
+END
+}
+
+the_schema_accepts_whatever_loads() {
+    /usr/bin/python3 -c 'import jsonschema' 2>/dev/null || skip 'jsonschema is not installed'
+    cgraph-inspect --schema >schema.json
+    echo '"abs"' >part.JSON
+    cat >specs <<'END'
+["part.JSON", "_Log/Softmax!", "[abs]"]
+{"scope": null, "trainable": null, "plugins": null, "components": null, "input_space": null}
+[{"type": "dense", "units": 1, "activation": null, "name": "a", "device": "cpu", "backend": "tf"}]
+{"reuse_variable_scope": null, "graph_fn_num_outputs": {}, "switched_off_apis": []}
+{"space_agnostic": true, "nesting_level": 1, "$schema": "schema.json"}
+[{"$included": true, "components": {"a": "abs"}, "ref": "a"}]
+END
+    if cgraph-inspect onnx >/dev/null 2>&1; then
+        cp "$SOURCE_DIR/specs/onnx/actor.onnx" .
+        echo '"actor.onnx"' >>specs
+    fi
+    while read -r spec; do
+        echo "$spec" >spec.json
+        run 0 cgraph-inspect spec.json
+    done <specs
+    /usr/bin/python3 - <<'END'
+import json
+from jsonschema import Draft7Validator
+
+validator = Draft7Validator(json.load(open("schema.json")))
+for line in open("specs"):
+    validator.validate(json.loads(line))
 END
 }
 
@@ -173,5 +204,6 @@ check the_picture_leaves_no_branch_dangling
 check the_picture_nests_as_the_spec_does
 check the_picture_shows_text_as_written
 check the_schema_tells_good_specs_from_bad
+check the_schema_accepts_whatever_loads
 check the_reference_has_a_section_for_each_type
 finish

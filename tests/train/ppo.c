@@ -53,6 +53,13 @@ TEST(inner_axes_are_summed)
                 TARGETS("[[0, 1]]", "[1.0]", "{'logits': [[[0.0, 0.0], [0.0, 0.0]]]}"), -0.75);
 }
 
+TEST(a_normal_policy_has_no_first_action)
+{
+    assert_loss(RAW ", 'action_minimum': 1}", "{'loc': [[0.0]], 'scale': [[1.0]]}",
+                TARGETS("[[0.0]]", "[1.0]", "{'loc': [[0.0]], 'scale': [1.0]}"), -1);
+    assert_warned("action_minimum", "no effect");
+}
+
 TEST(what_does_not_fit_is_named)
 {
     const char *loss = "'ppo-loss'";

@@ -4,6 +4,12 @@
 #include <ctype.h>
 #include <string.h>
 
+/* What the loader takes besides a type's options, as patterns. */
+#define ROOT_KEYS "input_space|components|plugins|[$]schema|[$]included"
+#define RLGRAPH_KEYS                                                                   \
+    "name|device|backend|reuse_variable_scope|graph_fn_num_outputs|switched_off_apis|" \
+    "space_agnostic|nesting_level"
+
 /* The fixed parts of the schema are written with ' for ", and @name for a reference. */
 static const char opening[] =
     "{'$schema': 'http://json-schema.org/draft-07/schema#', 'title': 'cgraph spec',"
@@ -11,11 +17,13 @@ static const char opening[] =
     " 'properties': {"
     "  'input_space': {'description': 'The space of the input.'},"
     "  'components': {'description': 'Components by name, for use through ref.',"
-    "                 'type': 'object', 'additionalProperties': @spec},"
-    "  'plugins': {'description': 'Plugins that must be loaded.', 'allOf': [@texts]}},"
+    "                 'type': ['object', 'null'], 'additionalProperties': @spec},"
+    "  'plugins': {'description': 'Plugins that must be loaded.',"
+    "              'anyOf': [@texts, {'type': 'null'}]}},"
     " 'definitions': {"
     "  'spec': {'allOf': [@component],"
-    "           'propertyNames': {'not': {'enum': ['input_space', 'components', 'plugins']}}},"
+    "           'if': {'type': 'object', 'not': {'required': ['$included']}},"
+    "           'then': {'propertyNames': {'not': {'pattern': '^(" ROOT_KEYS ")$'}}}},"
     "  'specs': {'type': 'array', 'items': @spec},"
     "  'any': {}, 'flag': {'type': 'boolean'}, 'integer': {'type': 'integer'},"
     "  'size': {'type': 'integer', 'minimum': 1}, 'sizes': {'type': 'array', 'items': @size},"
@@ -30,18 +38,19 @@ static const char component_opening[] =
     " 'properties': {"
     "  'type': @name,"
     "  'ref': {'description': 'The name of a shared component.', 'type': 'string'},"
-    "  'scope': {'description': 'Its name in paths.', 'type': 'string', 'pattern': '^[^$]'},"
-    "  'trainable': {'description': 'Whether training changes it.', 'type': 'boolean'},"
+    "  'scope': {'description': 'Its name in paths.',"
+    "            'type': ['string', 'null'], 'pattern': '^[^$]'},"
+    "  'trainable': {'description': 'Whether training changes it.', 'type': ['boolean', 'null']},"
     "  'comment': {'description': 'Ignored.'}},"
     " 'allOf': ["
-    "  {'if': {'type': 'string'}, 'then': {'anyOf': [@name, {'pattern': '[.]json$'}]}},"
+    "  {'if': {'type': 'string'}, 'then': {'anyOf': [@name, @file]}},"
     "  {'if': {'type': 'object', 'required': ['ref']},"
     "   'then': {'propertyNames': {'pattern': "
-    "'^(ref|input_space|components|plugins|[$]schema)$'}}}";
+    "'^(ref|" ROOT_KEYS ")$'}}}";
 
 static const char shared_keys[] =
     "'additionalProperties': false, 'patternProperties': "
-    "{'^(type|scope|trainable|comment|_args|input_space|components|plugins|[$]schema)$': true}";
+    "{'^(type|scope|trainable|comment|_args|" RLGRAPH_KEYS "|" ROOT_KEYS ")$': true}";
 
 static const char *const kind_schemas[] = {
     [CGR_OPTION_ANY] = "@any",
@@ -88,11 +97,23 @@ static void add_string(cgr_text *text, const char *string)
 /* What lookup compares: the letters and digits of a name, in either case. */
 static void add_spelling(cgr_text *text, const char *name)
 {
+    static const char punctuation[] = "[ -/:-@\\\\[-`{-~]*";
+    cgr_text_format(text, "%s", punctuation);
     for (const unsigned char *next = (const unsigned char *)name; *next; next++)
         if (isalpha(*next))
-            cgr_text_format(text, "[%c%c][-_ .]*", tolower(*next), toupper(*next));
+            cgr_text_format(text, "[%c%c]%s", tolower(*next), toupper(*next), punctuation);
         else if (isdigit(*next))
-            cgr_text_format(text, "%c[-_ .]*", *next);
+            cgr_text_format(text, "%c%s", *next, punctuation);
+}
+
+/* A file's ending counts in either case. */
+static void add_ending(cgr_text *text, const char *ending)
+{
+    for (const unsigned char *next = (const unsigned char *)ending; *next; next++)
+        if (isalpha(*next))
+            cgr_text_format(text, "[%c%c]", tolower(*next), toupper(*next));
+        else
+            cgr_text_format(text, "\\\\x%02x", *next);
 }
 
 /* The constant is for an editor to offer, and the pattern accepts the other spellings. */
@@ -119,7 +140,7 @@ static void add_property(cgr_text *text, const char *name, const cgr_option *opt
     if (option->fallback)
         cgr_text_format(text, ", \"default\": %s", option->fallback);
     add(text, ", 'anyOf': [");
-    if (option->choices) {
+    if (option->choices && option->kind == CGR_OPTION_TEXT) {
         add(text, "{'enum': [");
         for (size_t i = 0; option->choices[i]; i++) {
             add(text, i ? ", " : "");
@@ -178,6 +199,14 @@ static void add_definitions(cgr_text *text, size_t count, const cgr_type *const 
     for (size_t i = 0; i < count; i++)
         cgr_text_format(text, "%s{\"$ref\": \"#/definitions/name-%zu\"}", i ? ", " : "", i);
     add(text, count ? "]}, " : "false]}, ");
+    add(text, "'file': {'pattern': '(");
+    add_ending(text, ".json");
+    for (size_t i = 0; i < count; i++)
+        if (types[i]->file_ending) {
+            add(text, "|");
+            add_ending(text, types[i]->file_ending);
+        }
+    add(text, ")$'}, ");
 }
 
 static void add_component(cgr_text *text, size_t count, const cgr_type *const *types)
