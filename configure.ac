@@ -10,6 +10,7 @@ AM_SILENT_RULES([yes])
 rm() { command rm "$[]@" 2>/dev/null; }
 
 AC_PROG_CC
+AC_SYS_LARGEFILE
 AM_PROG_AR
 LT_INIT([disable-static pic-only dlopen])
 AC_CHECK_TOOL([OBJCOPY], [objcopy], [objcopy])
@@ -48,15 +49,29 @@ OPTIONAL_PART([onnx], [WITH_ONNX], [the ONNX importer (protobuf-c)],
 OPTIONAL_PART([mpi], [WITH_MPI], [training on several machines (Open MPI)],
   [PKG_CHECK_MODULES([MPI], [ompi-c], [], [found=no])])
 
+# The plugin opens OpenMP's library by the name that a program of this compiler would need.
 AC_OPENMP
-AS_IF([test -n "$OPENMP_CFLAGS"], [with_openmp=yes], [with_openmp=no])
+OPENMP_LIBRARY=
+AS_IF([test -n "$OPENMP_CFLAGS"],
+  [plain_cflags=$CFLAGS
+   CFLAGS="$CFLAGS $OPENMP_CFLAGS"
+   AC_LINK_IFELSE([AC_LANG_CALL([], [GOMP_parallel])],
+     [OPENMP_LIBRARY=$($OBJDUMP -p conftest$EXEEXT | sed -n 's/^ *NEEDED *\(lib.*omp.*\)/\1/p')])
+   CFLAGS=$plain_cflags])
+AC_SUBST([OPENMP_LIBRARY])
+AS_IF([test -n "$OPENMP_LIBRARY"], [with_openmp=yes], [with_openmp=no])
 AM_CONDITIONAL([WITH_OPENMP], [test "$with_openmp" = yes])
 
 PLUGIN_LIBS=
 AS_IF([test "$with_data" = yes], [PLUGIN_LIBS=$DATA_LIBS])
 AS_IF([test "$with_data$with_onnx" != nono], [PLUGIN_LIBS="$PLUGIN_LIBS $PROTOBUF_C_LIBS"])
-PLUGIN_LIBS="$PLUGIN_LIBS $OPENMP_CFLAGS"
 AC_SUBST([PLUGIN_LIBS])
+
+# A host linked with -static cannot open that library, so it takes the archive. To any other host
+# these flags add nothing: the plugin refers weakly to its functions, and never to the one named.
+AS_CASE([$OPENMP_LIBRARY], [libgomp.*],
+  [OPENMP_ARCHIVE=-Wl,--push-state,--as-needed,-u,GOMP_parallel_start,-lgomp,--pop-state])
+AC_SUBST([OPENMP_ARCHIVE])
 
 AC_ARG_ENABLE([werror],
   [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
@@ -64,6 +79,10 @@ WARNINGS="-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wundef -Wvl
 -Wwrite-strings -Wcast-qual -Wstrict-prototypes -Wmissing-prototypes"
 AS_IF([test "$enable_werror" = yes], [WARNINGS="$WARNINGS -Werror"])
 AC_SUBST([WARNINGS])
+
+# The kernels count on floats being rounded as floats, which the x87 does not do.
+AC_CHECK_DECL([__i386__], [FLOAT_CFLAGS="-msse2 -mfpmath=sse"])
+AC_SUBST([FLOAT_CFLAGS])
 
 AM_CONDITIONAL([X86_64], [test "$host_cpu" = x86_64])
 AC_SUBST([plugindir], ['${libdir}/cgraph'])

@@ -56,7 +56,7 @@ pkgconfig_DATA = cgraph-core.pc
 # Without a shared library, every host needs the private libraries, and no folder is searched.
 if STATIC
 PC_EDITS = -e '/^plugindir=/d' -e 's|^Requires.private|Requires|' \
-	-e '/^Libs:/{N;s|\nLibs.private:| $(PLUGIN_LIBS)|;}'
+	-e '/^Libs:/{N;s|\nLibs.private:| $(PLUGIN_LIBS) $(OPENMP_ARCHIVE)|;}'
 endif
 
 # Paths are written relative to the file itself, so an install can be moved.

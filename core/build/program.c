@@ -141,7 +141,7 @@ cgr_program *cgri_program_build(cgr_model *model, const cgr_trace *trace, cgri_t
     if (builder.trace.threads > MOST_THREADS)
         return CGR_FAIL_NULL(error, CGR_ERROR_LIMIT, "%zu threads are past the limit of %d",
                              builder.trace.threads, MOST_THREADS);
-    if (!builder.trace.threads || !cgri_registry_spread(model->registry))
+    if (builder.trace.threads < 2 || !cgri_registry_prepare_spread(model->registry))
         builder.trace.threads = 1;
     builder.trace.batch += !builder.trace.batch;
     if (cgr_model_has_method(model, builder.trace.method, error))

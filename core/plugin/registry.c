@@ -2,6 +2,7 @@
 #include "plugin/registry.h"
 #include "base/name.h"
 
+#include <cgraph/json.h>
 #include <cgraph/map.h>
 
 #include <string.h>
@@ -181,12 +182,29 @@ const cgr_source_type *cgr_registry_source(const cgr_registry *registry, const c
     return type ? type : unknown(registry, "source type", name, registry->source_spellings, error);
 }
 
-cgr_spread *cgri_registry_spread(const cgr_registry *registry)
+static const cgr_plugin *spreader(const cgr_registry *registry)
 {
     const cgr_plugin *plugin = cgr_registry_plugin(registry, 0);
     for (size_t i = 1; plugin && !plugin->spread; i++)
         plugin = cgr_registry_plugin(registry, i);
+    return plugin;
+}
+
+cgr_spread *cgri_registry_spread(const cgr_registry *registry)
+{
+    const cgr_plugin *plugin = spreader(registry);
     return plugin ? plugin->spread : NULL;
+}
+
+bool cgri_registry_prepare_spread(const cgr_registry *registry)
+{
+    const cgr_plugin *plugin = spreader(registry);
+    cgr_error error;
+    if (!plugin || !plugin->prepare_spread || !plugin->prepare_spread(&error))
+        return plugin;
+    cgr_warn_at(registry->arena, NULL, "plugin %.80s has no threads, so one is used: %s",
+                plugin->name, error.message);
+    return false;
 }
 
 const cgr_type *cgri_registry_implicit_type(const cgr_registry *registry)

@@ -9,6 +9,9 @@
 const cgr_plugin *cgri_plugin_copy(cgr_arena *arena, const cgr_plugin *plugin, cgr_error *error);
 const cgr_method *cgri_method_copy(cgr_arena *arena, const cgr_method *method, cgr_error *error);
 
+/* Whether steps may be divided. Only a program that wants several threads asks. */
+bool cgri_registry_prepare_spread(const cgr_registry *registry);
+
 /* These give NULL if there is none. */
 const cgr_plugin *cgri_registry_find_plugin(const cgr_registry *registry, const char *name);
 cgr_spread *cgri_registry_spread(const cgr_registry *registry);

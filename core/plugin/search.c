@@ -1,10 +1,13 @@
 /* Finding plugins on disk and opening them. */
 #include "plugin/registry.h"
 
-#include <cgraph/file.h>
+#include <cgraph/text.h>
 
 #include <dirent.h>
 #include <dlfcn.h>
+#include <libgen.h>
+#include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -117,15 +120,34 @@ static cgr_status add_standard_plugins(const search *state)
 
 #else
 
-/* Asking where the library is, not where it was installed, lets an install be moved. */
+/* The folder in which the loader found the library, and that of the file itself, which differs if
+ * a symbolic link lay there. Asking these, not where it was installed, lets an install be moved. */
+static char homes[2][PATH_MAX];
+
+/* Runs as the library is loaded: the loader's path may be relative, and the host may then chdir. */
+__attribute__((constructor)) static void find_homes(void)
+{
+    Dl_info library;
+    char path[PATH_MAX];
+    if (!dladdr(homes, &library) || !realpath(library.dli_fname, path))
+        return;
+    snprintf(homes[1], sizeof homes[1], "%s", dirname(path));
+    snprintf(path, sizeof path, "%s", library.dli_fname);
+    if (!realpath(dirname(path), homes[0]))
+        homes[0][0] = '\0';
+}
+
+static cgr_status search_home(const search *state, const char *home)
+{
+    if (!*home)
+        return CGR_OK;
+    return search_folder(state, cgr_format(state->scratch, state->error, "%s/cgraph", home));
+}
+
 static cgr_status add_standard_plugins(const search *state)
 {
-    static const char anchor = 0;
-    Dl_info library;
-    if (!dladdr(&anchor, &library) || !strchr(library.dli_fname, '/'))
-        return CGR_OK;
-    return search_folder(
-        state, cgr_file_beside(state->scratch, library.dli_fname, "cgraph", state->error));
+    cgr_status status = search_home(state, homes[0]);
+    return status || strcmp(homes[0], homes[1]) == 0 ? status : search_home(state, homes[1]);
 }
 
 #endif

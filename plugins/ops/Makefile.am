@@ -34,6 +34,7 @@ plugins_ops_la_SOURCES = \
 	plugins/ops/softmax.c \
 	plugins/ops/transpose.c \
 	plugins/ops/unary.c \
+	plugins/ops/update.c \
 	plugins/ops/walk.c \
 	plugins/ops/walk.h \
 	plugins/ops/where.c
@@ -42,7 +43,7 @@ plugins_ops_la_LIBADD = $(KERNELS) $(PLUGIN_CORE) -lm
 
 # vector.c is built once for each instruction set. ISO C mode would forbid fused multiply-adds.
 KERNELS = plugins/ops/libkernels.la
-KERNEL_CFLAGS = $(AM_CFLAGS) -ffp-contract=fast
+KERNEL_CFLAGS = $(AM_CFLAGS) $(FLOAT_CFLAGS) -ffp-contract=fast
 
 noinst_LTLIBRARIES += plugins/ops/libkernels.la
 plugins_ops_libkernels_la_SOURCES = \
@@ -57,12 +58,15 @@ plugins_ops_libkernels_la_SOURCES = \
 	plugins/ops/kernels/narrow.h \
 	plugins/ops/kernels/product.h \
 	plugins/ops/kernels/rows.h \
+	plugins/ops/kernels/rules.h \
 	plugins/ops/kernels/scalar-elements.h \
 	plugins/ops/kernels/scalar-links.h \
 	plugins/ops/kernels/scalar-rows.h \
+	plugins/ops/kernels/scalar-rules.h \
 	plugins/ops/kernels/scalar.c \
 	plugins/ops/kernels/slopes.h \
 	plugins/ops/kernels/tile.h \
+	plugins/ops/kernels/update.h \
 	plugins/ops/kernels/vector.c
 plugins_ops_libkernels_la_CFLAGS = $(KERNEL_CFLAGS)
 plugins_ops_libkernels_la_LIBADD = -lm

@@ -12,6 +12,7 @@ extern const cgr_op maximum_op, power_op, equal_op, less_op, where_op, quantile_
 extern const cgr_op concat_op, slice_op, transpose_op, expand_op, gather_op, gather_elements_op;
 extern const cgr_op one_hot_op, reduce_op, softmax_op, log_softmax_op, argmax_op, layer_norm_op;
 extern const cgr_op normal_op, categorical_op, dropout_op;
+extern const cgr_op gradient_descent_op, sgd_op, adam_op, adagrad_op, adadelta_op, rms_prop_op;
 
 /* The private ops, which serve gradients. dy is the gradient of the result y.
  *   activation_gradient(dy, y, x?; kind, alpha)    x may be absent unless slope_needs_input

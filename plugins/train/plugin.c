@@ -6,5 +6,4 @@ CGR_PLUGIN(train, .help = "Losses and optimizers.",
                               &gradient_descent_type, &sgd_type, &adam_type, &adagrad_type,
                               &adadelta_type, &rms_prop_type),
            .ops = CGR_OPS(&mean_error_op, &mean_error_gradient_op, &surprisal_op,
-                          &surprisal_gradient_op, &gradient_descent_op, &sgd_op, &adam_op,
-                          &adagrad_op, &adadelta_op, &rms_prop_op));
+                          &surprisal_gradient_op));

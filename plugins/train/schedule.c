@@ -3,8 +3,6 @@
 
 #include "range.h"
 
-#include <math.h>
-
 typedef enum kind {
     CONSTANT,
     LINEAR,
@@ -110,10 +108,4 @@ cgr_status schedule_read(const cgr_nest *json, schedule *result, cgr_error *erro
     return given.kind == POLYNOMIAL
                ? read_part(given.extra, "power", &result->power, error)
                : read_part(given.extra, "decay_rate", &result->decay_rate, error);
-}
-
-double schedule_rate(const schedule *self, double progress)
-{
-    double left = pow(fmax(1 - progress, 0), self->power) * pow(self->decay_rate, progress);
-    return self->to + (self->from - self->to) * left;
 }

@@ -12,6 +12,4 @@ typedef struct schedule {
 
 cgr_status schedule_read(const cgr_nest *json, schedule *result, cgr_error *error);
 
-double schedule_rate(const schedule *self, double progress);
-
 #endif

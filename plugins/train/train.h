@@ -9,6 +9,5 @@ extern const cgr_type gradient_descent_type, sgd_type, adam_type, adagrad_type, 
     rms_prop_type;
 
 extern const cgr_op mean_error_op, mean_error_gradient_op, surprisal_op, surprisal_gradient_op;
-extern const cgr_op gradient_descent_op, sgd_op, adam_op, adagrad_op, adadelta_op, rms_prop_op;
 
 #endif

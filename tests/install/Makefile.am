@@ -1,4 +1,8 @@
-EXTRA_DIST += tests/install/host.cc tests/install/installed.sh
+EXTRA_DIST += \
+	tests/install/guest.c \
+	tests/install/host.cc \
+	tests/install/installed.sh \
+	tests/install/plugin.cc
 
 installcheck-local:
 	SOURCE_DIR='$(abs_top_srcdir)' CC='$(CC)' CFLAGS='$(CFLAGS)' PKG_CONFIG='$(PKG_CONFIG)' \

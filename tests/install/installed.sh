@@ -69,6 +69,70 @@ a_plugin_works() {
     run 0 "$bindir/cgraph-inspect" --verify cube.so
 }
 
+a_cxx_plugin_works() {
+    ! sanitized || skip 'the C++ compiler may lack the sanitizers of the C one'
+    [ -e "$libdir/libcgraph-core.so" ] || libs=
+    cxx -shared -fPIC -o halve.so "$SOURCE_DIR/tests/install/plugin.cc" $cflags $libs
+    echo '"halve"' >model.json
+    feed '[[1, 4]]'
+    run 0 "$bindir/cgraph-run" --plugin halve.so model.json
+    prints '[[0.5, 2.0]]'
+    feed '[[101]]'
+    run 1 "$bindir/cgraph-run" --plugin halve.so model.json
+    has stderr 'cannot halve more than 100'
+    feed '[[[1]]]'
+    run 1 "$bindir/cgraph-run" --plugin halve.so model.json
+    has stderr 'needs rows, but got'
+    echo '{"type": "halve", "twice": true}' >model.json
+    run 1 "$bindir/cgraph-run" --plugin halve.so model.json
+    has stderr '#/twice' 'halves only once'
+}
+
+# guest_prints FIRST-LINE: with threads, if the install has any.
+guest_prints() {
+    threads=1
+    if "$bindir/cgraph-inspect" | grep -q openmp:; then threads=2; fi
+    prints "$1" "early child: threads $threads" "parent: threads $threads" \
+        'late child: threads 1' "parent again: threads $threads"
+}
+
+build_guest() {
+    unset OMP_THREAD_LIMIT OMP_DYNAMIC
+    cc -D_GNU_SOURCE -o host "$SOURCE_DIR/tests/install/guest.c" $cflags $libs "$@"
+}
+
+openmp_waits_until_threads_are_wanted_and_a_child_does_without() {
+    build_guest
+    export OMP_PROC_BIND=true
+    run_host
+    guest_prints 'alone: threads 1, no OpenMP, not pinned'
+}
+
+a_host_without_shared_libraries_has_threads() {
+    [ ! -e "$libdir/libcgraph-core.so" ] || skip 'this tests the static library'
+    build_guest -static 2>log || skip 'a library has no archive'
+    run_host
+    guest_prints 'alone: threads 1, no OpenMP, not pinned'
+}
+
+# plugins_are_found TARGET LINK LIBRARY-PATH: that path is relative, and the host leaves its folder.
+plugins_are_found() {
+    [ -e "$libdir/libcgraph-core.so" ] || skip 'the plugins are inside the library'
+    build_guest
+    mkdir links
+    ln -s "$libdir/$1" "$2"
+    run 0 env LD_LIBRARY_PATH="$3" ./host
+}
+
+plugins_are_found_beside_a_link_too() {
+    [ -e "$libdir/libcgraph-core.so" ] || skip 'the plugins are inside the library'
+    mkdir real links
+    cp -L "$libdir/libcgraph-core.so.0" real
+    ln -s ../real/libcgraph-core.so.0 "$libdir/cgraph" links
+    cc -o host "$example/host.c" $cflags $libs
+    run 0 env LD_LIBRARY_PATH=links ./host "$policy.json"
+}
+
 # The names are some that the standard plugins use inside.
 a_host_may_use_any_name_without_our_prefix() {
     printf 'int %s;\n' dense_type stack_type add_op onnx__model__descriptor >names.c
@@ -83,5 +147,11 @@ check a_c_host_works
 check a_c_host_works --static
 check a_cxx_host_works
 check a_plugin_works
+check a_cxx_plugin_works
+check openmp_waits_until_threads_are_wanted_and_a_child_does_without
+check a_host_without_shared_libraries_has_threads
+check plugins_are_found libcgraph-core.so.0 links/libcgraph-core.so.0 links
+check plugins_are_found . links/lib links/lib
+check plugins_are_found_beside_a_link_too
 check a_host_may_use_any_name_without_our_prefix
 finish

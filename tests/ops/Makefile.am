@@ -7,6 +7,7 @@ tests_check_ops_SOURCES = \
 	tests/ops/compare.c \
 	tests/ops/concat.c \
 	tests/ops/elements.c \
+	tests/ops/exceptions.c \
 	tests/ops/expand.c \
 	tests/ops/gather.c \
 	tests/ops/layer-norm.c \
@@ -33,9 +34,11 @@ tests_check_kernels_SOURCES = \
 	tests/ops/kernels/arrays.h \
 	tests/ops/kernels/elements.c \
 	tests/ops/kernels/links.c \
+	tests/ops/kernels/exceptions.c \
 	tests/ops/kernels/main.c \
 	tests/ops/kernels/products.c \
-	tests/ops/kernels/rows.c
+	tests/ops/kernels/rows.c \
+	tests/ops/kernels/rules.c
 tests_check_kernels_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)
 tests_check_kernels_CFLAGS = $(TEST_CFLAGS)
 tests_check_kernels_LDADD = $(KERNELS) -lm

@@ -112,13 +112,22 @@ static const cgr_tensor *read_input(const cgr_nest *json, uint64_t key)
     return cgr_has(json, "data") ? written_tensor(json) : cgr_json_decode(arena, json, &error);
 }
 
+static void rescale(const cgr_tensor *tensor, double centre, double spread)
+{
+    float *values = cgr_tensor_data(tensor);
+    for (size_t i = 0; i < cgr_shape_count(cgr_tensor_shape(tensor)); i++)
+        values[i] = (float)(centre + spread * values[i]);
+}
+
 const cgr_nest *step_inputs(const char *use)
 {
-    const cgr_nest *list = cgr_nest_get(read_use(use), "inputs");
+    const cgr_nest *json = read_use(use), *list = cgr_nest_get(json, "inputs");
     const cgr_nest *inputs[MOST_INPUTS];
     for (size_t i = 0; i < cgr_nest_size(list); i++) {
         inputs[i] = read_input(cgr_nest_item(list, i), cgr_random_bits(0, i));
         assert_made(inputs[i]);
+        if (cgr_has(json, "spread") && cgr_nest_kind(cgr_nest_item(list, i)) == CGR_KIND_LIST)
+            rescale(inputs[i], cgr_get_number(json, "centre"), cgr_get_number(json, "spread"));
     }
     return cgr_tuple_new(arena, cgr_nest_size(list), inputs, &error);
 }

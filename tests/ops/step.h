@@ -1,5 +1,6 @@
 /* Runs one op as a whole program. A use is written as in an op's `examples`, with ' for ". An input
- * may also be {'data': [[1, 2]]}, with any of 'dtype', 'outer' and 'time_major'. */
+ * may also be {'data': [[1, 2]]}, with any of 'dtype', 'outer' and 'time_major'. Random inputs
+ * have mean 0 and deviation 1, unless the use gives 'centre' and 'spread'. */
 #ifndef TESTS_OPS_STEP_H
 #define TESTS_OPS_STEP_H
 

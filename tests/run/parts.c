@@ -15,7 +15,8 @@ typedef struct errand {
     size_t part;
 } errand;
 
-static size_t spreads;
+static size_t spreads, preparations;
+static bool closed;
 
 static void *run_errand(void *user)
 {
@@ -86,7 +87,15 @@ static const cgr_nest *apply(cgr_call *call)
 static const cgr_op total_op =
     CGR_OP("total", .infer = infer, .prepare = prepare, .run = add_share);
 static const cgr_type total_type = CGR_TYPE("total", .methods = CGR_LAYER(apply));
-CGR_PLUGIN(pool, .types = CGR_TYPES(&total_type), .ops = CGR_OPS(&total_op), .spread = spread);
+
+static cgr_status prepare_spread(cgr_error *failure)
+{
+    preparations++;
+    return closed ? CGR_FAIL(failure, CGR_ERROR_PLUGIN, "the pool is closed") : CGR_OK;
+}
+
+CGR_PLUGIN(pool, .types = CGR_TYPES(&total_type), .ops = CGR_OPS(&total_op), .spread = spread,
+           .prepare_spread = prepare_spread);
 
 static void release_model(void *model)
 {
@@ -95,14 +104,15 @@ static void release_model(void *model)
 
 static cgr_model *load_with_pool(const char *spec)
 {
-    cgr_registry *registry = cgr_registry_new(NULL, &error);
+    cgr_registry *registry = cgr_registry_new(cgr_arena_config(arena), &error);
     assert_ok(cgr_registry_add(registry, &cgr_plugin_pool, &error));
     assert_ok(cgr_registry_search(registry, NULL, NULL, NULL, &error));
     cgr_model *model = cgr_model_new(registry, parsed(spec), &error);
     cgr_registry_release(registry);
     assert_made(model);
     assert_ok(cgr_arena_defer(arena, release_model, model, &error));
-    spreads = 0;
+    spreads = preparations = 0;
+    closed = false;
     return model;
 }
 
@@ -113,6 +123,7 @@ PROPERTY(parts_join_or_report_the_first_failure, THREADS)
                      CGR_SIZED(cgr_trace, .input = drawn(0, CGR_SHAPE(7)), .threads = 1 + seed));
     assert_value(run_session(session, "[1, 2, 3, 4, 5, 6, 7]"), "28");
     ck_assert_uint_eq(spreads, seed > 0);
+    ck_assert_uint_eq(preparations, seed > 0);
     ck_assert_ptr_null(run_session(session, "[1, 2, 3, -4, 5, 6, -7]"));
     assert_says("total", "element 3 is negative");
 }
@@ -123,6 +134,17 @@ TEST(a_small_step_stays_on_the_calling_thread)
         load_with_pool("{'type': 'dense', 'units': 64}"),
         CGR_SIZED(cgr_trace, .input = drawn(0, CGR_SHAPE(16, 64)), .threads = THREADS));
     assert_ok(cgr_session_run(session, &error));
+    ck_assert_uint_eq(spreads, 0);
+}
+
+TEST(without_the_threads_that_it_asks_for_a_program_warns_and_uses_one)
+{
+    cgr_model *model = load_with_pool("'total'");
+    closed = true;
+    cgr_session *session =
+        open_session(model, CGR_SIZED(cgr_trace, .input = drawn(0, CGR_SHAPE(3)), .threads = 2));
+    assert_warned("plugin pool", "the pool is closed");
+    assert_value(run_session(session, "[1, 2, 3]"), "6");
     ck_assert_uint_eq(spreads, 0);
 }
 

@@ -84,7 +84,7 @@ static void make_folders(char *path)
 {
     for (char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
-        mkdir(path, ACCESSPERMS);
+        mkdir(path, S_IRWXU | S_IRWXG | S_IRWXO);
         *slash = '/';
     }
 }

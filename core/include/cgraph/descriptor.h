@@ -20,8 +20,13 @@ typedef struct cgr_plugin {
     const cgr_type *const *types;
     const cgr_op *const *ops;
     const cgr_source_type *const *sources;
-    cgr_spread
-        *spread; /* the first one registered runs divided steps; without any, none is divided */
+
+    /* The first one registered runs divided steps; without any, none is divided. */
+    cgr_spread *spread;
+
+    /* Optional: gets `spread` ready. It is called for each program that asks for several threads,
+     * on the thread that builds it. A failure is a warning, and that program uses one thread. */
+    cgr_status (*prepare_spread)(cgr_error *error);
 } cgr_plugin;
 
 /* With CGR_LINKED_PLUGIN defined, the descriptor of plugin NAME is cgr_plugin_NAME, so a host can

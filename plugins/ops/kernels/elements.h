@@ -45,7 +45,8 @@ INLINE floats load_operand(const float *from, size_t step, size_t index, size_t 
     return step ? load_part(from + index, count) : splat(*from);
 }
 
-#define COMBINE(name, expression)                                                            \
+/* The spare lanes of b hold `spare`, and those of a hold zero. */
+#define COMBINE(name, spare, expression)                                                     \
     INLINE floats name##_lanes(floats a, floats b)                                           \
     {                                                                                        \
         return expression;                                                                   \
@@ -60,18 +61,19 @@ INLINE floats load_operand(const float *from, size_t step, size_t index, size_t 
             store(y + i, name##_lanes(load(a + i), splat(*b)));                              \
         for (; i < count; i += LANES) {                                                      \
             floats left = load_operand(a, a_step, i, count - i);                             \
-            floats right = load_operand(b, b_step, i, count - i);                            \
+            floats right = (spare) && b_step ? load_padded(b + i, count - i, spare)          \
+                                             : load_operand(b, b_step, i, count - i);        \
             store_part(y + i, name##_lanes(left, right), count - i);                         \
         }                                                                                    \
     }
 
-COMBINE(combine_add, a + b)
-COMBINE(combine_subtract, a - b)
-COMBINE(combine_multiply, (a) * (b))
-COMBINE(combine_divide, a / b)
-COMBINE(combine_minimum, minimum(a, b))
-COMBINE(combine_maximum, maximum(a, b))
-COMBINE(combine_lead, pick(a < b, splat(0), pick(a == b, splat(0.5f), splat(1))))
+COMBINE(combine_add, 0, a + b)
+COMBINE(combine_subtract, 0, a - b)
+COMBINE(combine_multiply, 0, (a) * (b))
+COMBINE(combine_divide, 1, a / b)
+COMBINE(combine_minimum, 0, minimum(a, b))
+COMBINE(combine_maximum, 0, maximum(a, b))
+COMBINE(combine_lead, 0, pick(a < b, splat(0), pick(a == b, splat(0.5f), splat(1))))
 
 /* Squares are common, and so their gradients' first powers. */
 static void combine_power(float *y, const float *a, size_t a_step, const float *b, size_t b_step,

@@ -25,11 +25,18 @@ INLINE floats fold_start(fold kind)
     return splat(kind == FOLD_MIN ? INFINITY : 0);
 }
 
-INLINE floats fold_term(fold kind, floats x, floats centre)
+/* `offset` is x − centre. */
+INLINE floats fold_term(fold kind, floats offset)
 {
     if (kind == FOLD_WEIGHTS)
-        return decay(x - centre);
-    return kind == FOLD_SQUARES ? (x - centre) * (x - centre) : x - centre;
+        return decay(offset);
+    return kind == FOLD_SQUARES ? offset * offset : offset;
+}
+
+/* The offset whose term changes nothing. */
+INLINE floats fold_spare(fold kind)
+{
+    return kind == FOLD_WEIGHTS ? splat(-INFINITY) : fold_start(kind);
 }
 
 INLINE floats fold_pair(fold kind, floats a, floats b)
@@ -64,13 +71,13 @@ INLINE floats fold_block(fold kind, strip in, size_t first, size_t end, floats c
     const float *x = in.x + first * in.stride;
     size_t i = 0, count = end - first;
     for (; in.lanes >= LANES && i + 2 <= count; i += 2) {
-        even = fold_pair(kind, even, fold_term(kind, load(x + i * in.stride), centre));
-        odd = fold_pair(kind, odd, fold_term(kind, load(x + (i + 1) * in.stride), centre));
+        even = fold_pair(kind, even, fold_term(kind, load(x + i * in.stride) - centre));
+        odd = fold_pair(kind, odd, fold_term(kind, load(x + (i + 1) * in.stride) - centre));
     }
     even = fold_pair(kind, even, odd);
     for (; i < count; i++)
         even =
-            fold_pair(kind, even, fold_term(kind, load_part(x + i * in.stride, in.lanes), centre));
+            fold_pair(kind, even, fold_term(kind, load_part(x + i * in.stride, in.lanes) - centre));
     return even;
 }
 
@@ -91,9 +98,10 @@ INLINE floats fold_row(fold kind, const float *x, size_t count, floats centre)
 {
     size_t rest = count % LANES;
     floats result = fold_start(kind);
-    if (rest)
-        result = pick(first_lanes(rest), fold_term(kind, load_part(x + count - rest, rest), centre),
-                      result);
+    if (rest) {
+        floats offset = load_part(x + count - rest, rest) - centre;
+        result = fold_term(kind, pick(first_lanes(rest), offset, fold_spare(kind)));
+    }
     if (count >= LANES)
         result = fold_pair(kind, result,
                            fold_strip(kind, (strip){x, count / LANES, LANES, LANES}, centre));

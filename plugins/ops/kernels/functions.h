@@ -96,7 +96,7 @@ INLINE floats logarithm(floats x)
 {
     const uint32_t root_of_half = 0x3f3504f3;
     integers subnormal = x < FLT_MIN;
-    words bits = (words)pick(subnormal, x * 0x1p23f, x) - root_of_half;
+    words bits = (words)(x * pick(subnormal, splat(0x1p23f), splat(1))) - root_of_half;
     floats exponent = __builtin_convertvector(((integers)bits >> 23) - (subnormal & 23), floats);
     floats fraction = (floats)((bits & 0x7fffff) + root_of_half);
     floats y =
@@ -119,7 +119,7 @@ INLINE floats relu(floats x)
 
 INLINE floats leaky_relu(floats x, float slope)
 {
-    return slope == 0 ? relu(x) : pick(x < 0, x * slope, x);
+    return slope == 0 ? relu(x) : x * pick(x < 0, splat(slope), splat(1));
 }
 
 INLINE floats elu(floats x, float alpha)
@@ -134,10 +134,11 @@ INLINE floats sigmoid(floats x)
     return pick(x < 0, small, splat(1)) / (small + 1);
 }
 
-/* A minimax fit on [0, 9], of relative error 2e-8. Beyond, it grows with x and meets the clamp. */
+/* A minimax fit on [0, 9], of relative error 2e-8. By 10 it has passed 1. */
 INLINE floats hyperbolic_tangent(floats x)
 {
-    floats square = at_most(x * x, splat(81));
+    x = clamp(x, -10, 10);
+    floats square = x * x;
     floats above =
         POLYNOMIAL(square, 1, 0.133839174f, 3.49892112e-3f, 2.06600126e-5f, 1.3418048e-8f);
     floats below =
@@ -163,6 +164,12 @@ INLINE floats softsign(floats x)
     return x / (magnitude(x) + 1);
 }
 
+/* |x|, but no more than where the bell curve has long been zero, so that its powers are finite. */
+INLINE floats bell_distance(floats x)
+{
+    return at_most(magnitude(x), splat(20));
+}
+
 /* erfc(x/√2)/2 for x ≥ 0: the bell curve times a minimax fit in 1/(1 + x/4). */
 INLINE floats normal_tail(floats x)
 {
@@ -175,15 +182,17 @@ INLINE floats normal_tail(floats x)
 /* Near zero the tail would cancel, so there it is Taylor's series. */
 INLINE floats error_function(floats x)
 {
-    floats near = x * 1.12837917f *
-                  POLYNOMIAL(x * x, 1, -1 / 3.f, 1 / 10.f, -1 / 42.f, 1 / 216.f, -1 / 1320.f);
-    floats far = 1 - 2 * normal_tail(magnitude(x) * 1.41421356f);
-    return pick(magnitude(x) < 0.5f, near, pick(x < 0, -far, far));
+    floats distance = bell_distance(x);
+    floats near =
+        distance * 1.12837917f *
+        POLYNOMIAL(distance * distance, 1, -1 / 3.f, 1 / 10.f, -1 / 42.f, 1 / 216.f, -1 / 1320.f);
+    floats far = 1 - 2 * normal_tail(distance * 1.41421356f);
+    return (floats)((integers)pick(distance < 0.5f, near, far) | ((integers)x & INT32_MIN));
 }
 
 INLINE floats gelu(floats x)
 {
-    floats distance = at_most(magnitude(x), splat(FLT_MAX));
+    floats distance = bell_distance(x);
     return relu(x) - distance * normal_tail(distance);
 }
 

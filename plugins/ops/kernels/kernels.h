@@ -1,7 +1,11 @@
 /* The arithmetic under the ops: tables of kernels that know arrays, and nothing of graphs. A kernel
- * needs no alignment and touches no byte outside its arrays. */
+ * needs no alignment and touches no byte outside its arrays. Where its operands and results are
+ * finite, it raises no FE_INVALID, FE_DIVBYZERO or FE_OVERFLOW, which a host may trap. That holds
+ * for spare lanes too, and for the side of a choice that is dropped. */
 #ifndef OPS_KERNELS_H
 #define OPS_KERNELS_H
+
+#include "update.h"
 
 #include <cgraph/ops.h>
 
@@ -181,6 +185,9 @@ typedef struct kernel_table {
     /* `bias` may be NULL. Whatever the range, the pointers are those of the whole matrices. */
     void (*multiply)(const product *task, const float *a, const float *packed, const float *bias,
                      float *c);
+
+    void (*update[RULE_COUNT])(const update *task);
+    double (*sum_of_squares)(const float *x, size_t count); /* in doubles, none overflows */
 
     const struct network_table *networks;
 } kernel_table;

@@ -175,6 +175,27 @@ INLINE floats pick(integers condition, floats yes, floats no)
     return (floats)((condition & (integers)yes) | (~condition & (integers)no));
 }
 
+/* As load_part, with `spare` after the elements. */
+INLINE floats load_padded(const float *from, size_t count, float spare)
+{
+    if (count >= LANES)
+        return load(from);
+    return pick(first_lanes(count), load_part(from, count), splat(spare));
+}
+
+/* The compiler cannot see through this, so it fuses no product in x with a later sum. */
+INLINE floats rounded(floats x)
+{
+#if defined X86
+    __asm__("" : "+v"(x));
+#elif defined __aarch64__
+    __asm__("" : "+w"(x));
+#else
+    __asm__("" : "+m"(x));
+#endif
+    return x;
+}
+
 /* Both keep a NaN in x. */
 INLINE floats at_least(floats x, floats low)
 {

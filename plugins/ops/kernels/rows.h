@@ -5,16 +5,8 @@
 #include "folds.h"
 #include "narrow.h"
 
-/* The lanes past the end hold -infinity, which softmax gives no weight. */
-INLINE floats load_logits(const float *from, size_t count)
-{
-    if (count >= LANES)
-        return load(from);
-    return pick(first_lanes(count), load_part(from, count), splat(-INFINITY));
-}
-
 /* The last vector waits in a register, since a part of one is slow to load just after it is
- * stored. */
+ * stored. Its spare lanes hold -infinity, which gets no weight. */
 static void softmax(float *y, const float *x, size_t rows, size_t columns)
 {
     size_t last = (columns - 1) / LANES * LANES;
@@ -22,7 +14,7 @@ static void softmax(float *y, const float *x, size_t rows, size_t columns)
     x += row * columns, y += row * columns;
     for (; row < rows; row++, x += columns, y += columns) {
         floats peak = fold_row(FOLD_MAX, x, columns, splat(0));
-        floats tail = decay(load_logits(x + last, columns - last) - peak);
+        floats tail = decay(load_padded(x + last, columns - last, -INFINITY) - peak);
         for (size_t i = 0; i < last; i += LANES)
             store(y + i, decay(load(x + i) - peak));
         floats whole = fold_strip(FOLD_SUM, (strip){y, last / LANES, LANES, LANES}, splat(0));
@@ -96,8 +88,8 @@ INLINE moments moments_of(const float *x, size_t count, float epsilon)
 /* The lanes past the end are zero. */
 INLINE floats load_standard(const float *x, size_t count, const moments *row)
 {
-    floats standard = (load_part(x, count) - row->centre - row->correction) * row->precision;
-    return count >= LANES ? standard : pick(first_lanes(count), standard, splat(0));
+    floats offset = load_part(x, count) - row->centre - row->correction;
+    return (count >= LANES ? offset : pick(first_lanes(count), offset, splat(0))) * row->precision;
 }
 
 INLINE floats scaled(floats x, const float *scale, size_t index, size_t count)

@@ -50,7 +50,13 @@
 
 static float logistic(float x)
 {
-    return 1 / (1 + expf(-x));
+    float small = expf(-fabsf(x));
+    return (x < 0 ? small : 1) / (1 + small);
+}
+
+static float bell(double x)
+{
+    return BELL_PEAK * (float)exp(-x * x / 2);
 }
 
 /* x·gate, where a closed gate stops even an infinity. */
@@ -90,7 +96,7 @@ SLOPE(slope_tanh, (1 - y * y) * dy)
 SLOPE(slope_swish, (logistic(x) + gated(x, logistic(x) * logistic(-x))) * dy)
 SLOPE(slope_softplus, -expm1f(-y) * dy)
 SLOPE(slope_softsign, (1 - fabsf(y)) * (1 - fabsf(y)) * dy)
-SLOPE(slope_gelu, (erfcf(-x / sqrtf(2)) / 2 + gated(x, BELL_PEAK *expf(-x *x / 2))) * dy)
+SLOPE(slope_gelu, (erfcf(-x / sqrtf(2)) / 2 + gated(x, bell(x))) * dy)
 
 COMBINE(add, float, a + b)
 COMBINE(subtract, float, a - b)

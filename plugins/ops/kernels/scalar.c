@@ -3,6 +3,7 @@
 #include "scalar-elements.h"
 #include "scalar-links.h"
 #include "scalar-rows.h"
+#include "scalar-rules.h"
 
 static void interleave(void *y, size_t stride, const void *const *columns, size_t count,
                        size_t rows)
@@ -73,5 +74,8 @@ const kernel_table scalar_kernels = {
     .panel = 1,
     .pack = pack,
     .multiply = multiply_matrices,
+    .update = {update_gradient_descent, update_sgd, update_adam, update_adagrad, update_adadelta,
+               update_rms_prop},
+    .sum_of_squares = sum_of_squares,
     .networks = &scalar_networks,
 };

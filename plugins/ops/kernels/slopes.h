@@ -33,15 +33,16 @@ INLINE floats swish_slope(floats x)
 
 INLINE floats gelu_slope(floats x)
 {
-    floats distance = at_most(magnitude(x), splat(FLT_MAX));
-    floats below = normal_tail(distance) - distance * decay(x * x * -0.5f) * BELL_PEAK;
+    floats distance = bell_distance(x);
+    floats below =
+        normal_tail(distance) - distance * decay(distance * distance * -0.5f) * BELL_PEAK;
     return pick(x < 0, below, 1 - below);
 }
 
 SLOPE(slope_linear, dy)
 SLOPE(slope_relu, pick(x <= 0, splat(0), dy))
-SLOPE(slope_leaky_relu, pick(x <= 0, alpha *dy, dy))
-SLOPE(slope_elu, pick(x <= 0, (y + alpha) * dy, dy))
+SLOPE(slope_leaky_relu, pick(x <= 0, splat(alpha), splat(1)) * dy)
+SLOPE(slope_elu, pick(x <= 0, y + alpha, splat(1)) * dy)
 SLOPE(slope_selu, pick(x <= 0, y + SELU_SCALE * SELU_ALPHA, splat(SELU_SCALE)) * dy)
 SLOPE(slope_sigmoid, (1 - y) * y * dy)
 SLOPE(slope_tanh, (1 - y * y) * dy)

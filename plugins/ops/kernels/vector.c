@@ -13,6 +13,7 @@
 #include "links.h"
 #include "product.h"
 #include "rows.h"
+#include "rules.h"
 #include "slopes.h"
 #include "vector-networks.h"
 
@@ -47,5 +48,8 @@ const kernel_table KERNELS = {
     .panel = PANEL,
     .pack = pack,
     .multiply = multiply,
+    .update = {update_gradient_descent, update_sgd, update_adam, update_adagrad, update_adadelta,
+               update_rms_prop},
+    .sum_of_squares = sum_of_squares,
     .networks = &vector_networks,
 };

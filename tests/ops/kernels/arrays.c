@@ -31,7 +31,7 @@ void testing(const char *format, ...)
     va_end(arguments);
 }
 
-_Noreturn static void fail(const char *problem)
+void fail(const char *problem)
 {
     printf("FAIL %s: %s\n", subject, problem);
     exit(EXIT_FAILURE);

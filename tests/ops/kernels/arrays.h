@@ -12,6 +12,7 @@ enum {
 
 /* Names what is being tested, for the message of a failure. */
 void testing(const char *format, ...) CGR_PRINTF(1, 2);
+_Noreturn void fail(const char *problem);
 
 /* The same series on every run. */
 size_t random_below(size_t limit);
@@ -32,10 +33,15 @@ void release_arrays(void);
 /* Within the tolerance, absolute plus relative. NaN matches NaN, and an infinity itself. */
 void expect_close(const float *got, const float *expected, size_t count, double tolerance);
 
+/* In place, with a gradient within ±scale. */
+update random_update(rule kind, size_t count, float scale);
+
 void test_elements(const kernel_table *kernels);
 void test_links(const kernel_table *kernels);
 void test_rows(const kernel_table *kernels);
 void test_products(const kernel_table *kernels);
 void test_networks(const kernel_table *kernels);
+void test_rules(const kernel_table *kernels);
+void test_exceptions(const kernel_table *kernels);
 
 #endif

@@ -5,6 +5,7 @@
 
 int main(void)
 {
+    test_exceptions(&scalar_kernels);
     for (size_t i = 0; vector_kernels(i); i++) {
         const kernel_table *kernels = vector_kernels(i);
         printf("%s: ", kernels->name);
@@ -14,6 +15,8 @@ int main(void)
         test_rows(kernels);
         test_products(kernels);
         test_networks(kernels);
+        test_rules(kernels);
+        test_exceptions(kernels);
         puts("agrees with scalar");
     }
     return 0;

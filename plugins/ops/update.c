@@ -1,8 +1,8 @@
 /* The optimizers' ops. Each takes the weights, its state, the gradient, the step and the progress,
  * and gives the new weights and state: schedule, clipping and rule are one step of a program. */
-#include "rules.h"
-#include "schedule.h"
-#include "train.h"
+#include "common.h"
+
+#include <math.h>
 
 /* The inputs that follow the weights and the state. */
 enum {
@@ -18,10 +18,6 @@ enum {
     DECAY_RATE,
     LIMIT,
     SETTINGS
-};
-
-enum {
-    ELEMENT_WORK = 8 /* for each array that is rewritten */
 };
 
 static cgr_status check_input(const cgr_shape *shape, const cgr_shape *wanted, cgr_error *error)
@@ -47,50 +43,91 @@ static cgr_status infer(const cgr_node *node, cgr_error *error)
 
 static cgr_status prepare(cgr_setup *setup)
 {
-    setup->plan = choose_updater(setup->reference);
     size_t count = cgr_shape_count(setup->node->outputs);
     cgr_setup_divide(setup, count, (double)(count * setup->node->output_count) * ELEMENT_WORK);
-    return CGR_OK;
+    return prepare_kernels(setup);
+}
+
+static double scheduled_rate(const double *attributes, double progress)
+{
+    double left =
+        pow(fmax(1 - progress, 0), attributes[POWER]) * pow(attributes[DECAY_RATE], progress);
+    return attributes[TO] + (attributes[FROM] - attributes[TO]) * left;
+}
+
+static blend keeping(double share)
+{
+    return (blend){(float)share, (float)(1 - share)};
+}
+
+/* The constants of this step, counted from 1. The settings are as each op below names them. */
+static update constants(rule kind, const double *settings, double rate, double step)
+{
+    switch (kind) {
+    case RULE_SGD:
+        return (update){.rate = (float)(rate / (1 + settings[1] * (step - 1))),
+                        .momentum = (float)settings[0],
+                        .nesterov = settings[2] != 0};
+    case RULE_ADAM:
+        rate = rate * sqrt(1 - pow(settings[1], step)) / (1 - pow(settings[0], step));
+        return (update){.rate = (float)rate,
+                        .mean = keeping(settings[0]),
+                        .square = keeping(settings[1]),
+                        .epsilon = (float)settings[2]};
+    case RULE_ADADELTA:
+        return (update){.rate = (float)rate, .square = keeping(settings[0]), .epsilon = 1e-8f};
+    case RULE_RMS_PROP:
+        return (update){.rate = (float)rate,
+                        .square = keeping(settings[0]),
+                        .momentum = (float)settings[1],
+                        .epsilon = (float)settings[2]};
+    default:
+        return (update){.rate = (float)rate};
+    }
+}
+
+/* What brings the norm of the whole gradient within the limit, which is 0 for none. */
+static float clipping_scale(const cgr_step *step, const float *gradient)
+{
+    const kernel_table *kernels = step->plan;
+    double limit = step->attributes[LIMIT];
+    if (!(limit > 0))
+        return 1;
+    double norm = sqrt(kernels->sum_of_squares(gradient, step->count));
+    return norm <= limit ? 1 : (float)(limit / norm);
 }
 
 static cgr_status run(const cgr_step *step)
 {
-    const double *numbers = step->attributes;
+    const kernel_table *kernels = step->plan;
     const void *const *rest = step->inputs + step->node->output_count;
-    schedule rates = {numbers[FROM], numbers[TO], numbers[POWER], numbers[DECAY_RATE]};
-    cgr_range own = cgr_step_share(step, step->count, CGR_ALIGNMENT);
-    update task = {.rule = *(const rule *)step->node->data,
-                   .settings = numbers + SETTINGS,
-                   .rate = schedule_rate(&rates, *(const float *)rest[PROGRESS]),
-                   .step = (double)*(const int64_t *)rest[STEP],
-                   .limit = numbers[LIMIT],
-                   .whole_count = step->count,
-                   .whole_gradient = rest[GRADIENT],
-                   .count = own.end - own.first,
-                   .gradient = (const float *)rest[GRADIENT] + own.first};
+    rule kind = *(const rule *)step->node->data;
+    double rate = scheduled_rate(step->attributes, *(const float *)rest[PROGRESS]);
+    update task =
+        constants(kind, step->attributes + SETTINGS, rate, (double)*(const int64_t *)rest[STEP]);
+    cgr_range own = cgr_step_share(step, step->count, ELEMENT_GRAIN);
+    task.scale = clipping_scale(step, rest[GRADIENT]);
+    task.count = own.end - own.first;
+    task.gradient = (const float *)rest[GRADIENT] + own.first;
     for (size_t i = 0; i < step->node->output_count; i++) {
         task.before[i] = (const float *)step->inputs[i] + own.first;
         task.after[i] = (float *)step->outputs[i] + own.first;
     }
-    ((const updater *)step->plan)->apply(&task);
+    kernels->update[kind](&task);
     return CGR_OK;
 }
 
-#define UPDATE_OP(name, which, ...)                                                         \
-    CGR_OP(name, .help = "One update by the optimizer " name, .data = &(const rule){which}, \
+#define UPDATE_OP(name, which, ...)                                                                \
+    CGR_OP(name, .help = "One update by the optimizer " name, .data = &(const rule){RULE_##which}, \
            .flags = CGR_OP_UPDATE, .infer = infer, .prepare = prepare, .run = run, __VA_ARGS__)
 
 #define INPUTS(...) CGR_NAMES(__VA_ARGS__, "gradient", "step", "progress")
 #define SHARED_ATTRIBUTES "from", "to", "power", "decay_rate", "clip_grad_norm"
 
-#define TENSOR(dtype, shape, data) \
-    "{\"$tensor\": {\"dtype\": \"" dtype "\", \"shape\": [" shape "], \"data\": [" data "]}}, "
-#define SQUARES TENSOR("float32", "3", "0.5, 0.01, 2")
-#define EXAMPLE(state, settings)                                                                  \
-    CGR_NAMES("{\"inputs\": [[3], " state                                                         \
-              "[3], " TENSOR("int64", "", "4") "[]], "                                            \
-                                               "\"attributes\": [0.1, 0.01, 2, 0.5, 0.7" settings \
-                                               "]}")
+#define SQUARES TENSOR("float32", "3", "0.5, 0.01, 2") ", "
+#define EXAMPLE(state, settings)                                         \
+    CGR_NAMES(USE("[3], " state "[3], " TENSOR("int64", "", "4") ", []", \
+                  "0.1, 0.01, 2, 0.5, 0.7" settings))
 
 const cgr_op gradient_descent_op =
     UPDATE_OP("gradient_descent", GRADIENT_DESCENT, .inputs = INPUTS("weights"),
