@@ -13,6 +13,8 @@ noinst_LTLIBRARIES += tools/libcommon.la
 tools_libcommon_la_SOURCES = \
 	tools/common/command.c \
 	tools/common/command.h \
+	tools/common/guard.c \
+	tools/common/guard.h \
 	tools/common/model.c \
 	tools/common/model.h \
 	tools/common/options.c \

@@ -3,6 +3,7 @@ core_libcgraph_core_la_SOURCES += \
 	core/base/arena.h \
 	core/base/error.c \
 	core/base/file.c \
+	core/base/file.h \
 	core/base/foreign.c \
 	core/base/map.c \
 	core/base/name.h \

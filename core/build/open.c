@@ -5,6 +5,11 @@
 #include <cgraph/json.h>
 
 #include <string.h>
+#include <sys/stat.h>
+
+enum {
+    START_SIZE = 9 /* bytes that tell a saved model */
+};
 
 static cgr_model *checked(cgr_model *model, cgr_status status, cgr_error *error)
 {
@@ -14,9 +19,26 @@ static cgr_model *checked(cgr_model *model, cgr_status status, cgr_error *error)
     return NULL;
 }
 
-static bool is_saved(const char *name)
+/* The header's length, in 8 bytes, is below 4 GiB, and then the header opens. No JSON starts so.
+ * Under the usual ending, anything else is a damaged model and not a spec. */
+static bool is_saved(const char *name, const char *start, size_t size)
 {
-    return cgr_ends_with(name, ".safetensors");
+    return cgr_ends_with(name, ".safetensors") ||
+           (size >= START_SIZE && memcmp(start + 4, "\0\0\0\0{", 5) == 0);
+}
+
+/* A pipe gives its bytes only once, so it is left alone. */
+static cgr_status peek(cgr_arena *scratch, const char *path, char start[static START_SIZE],
+                       size_t *size, cgr_error *error)
+{
+    struct stat status;
+    if (stat(path, &status) || !S_ISREG(status.st_mode))
+        return CGR_OK;
+    FILE *file = cgr_file_open(scratch, path, error);
+    if (!file)
+        return error->status;
+    *size = fread(start, 1, START_SIZE, file);
+    return CGR_OK;
 }
 
 /* A file that a plugin imports is a spec by its name alone. */
@@ -26,16 +48,26 @@ static cgr_status import(cgr_model *model, const char *name, cgr_error *error)
                                 error);
 }
 
+static cgr_status read_file(cgr_model *model, cgr_arena *scratch, const char *path,
+                            cgr_error *error)
+{
+    char start[START_SIZE];
+    size_t size = 0;
+    if (peek(scratch, path, start, &size, error))
+        return error->status;
+    if (!is_saved(path, start, size))
+        return cgri_model_load_spec(model, cgr_json_load(model->arena, path, error), error);
+    FILE *file = cgr_file_open(scratch, path, error);
+    return file ? cgri_model_restore(model, file, error) : error->status;
+}
+
 static cgr_status load(cgr_model *model, const char *path, cgr_error *error)
 {
     if (cgri_registry_file_type(model->registry, path))
         return import(model, path, error);
-    if (!is_saved(path))
-        return cgri_model_load_spec(model, cgr_json_load(model->arena, path, error), error);
-    cgr_arena *opened = cgr_arena_new(cgr_arena_config(model->arena), error);
-    FILE *file = opened ? cgr_file_open(opened, path, error) : NULL;
-    cgr_status status = file ? cgri_model_restore(model, file, error) : error->status;
-    cgr_arena_release(opened);
+    cgr_arena *scratch = cgr_arena_new(cgr_arena_config(model->arena), error);
+    cgr_status status = scratch ? read_file(model, scratch, path, error) : CGR_ERROR_MEMORY;
+    cgr_arena_release(scratch);
     return status;
 }
 
@@ -46,7 +78,7 @@ static cgr_status parse(cgr_model *model, const void *bytes, size_t size, cgr_er
         return import(model, copy.bytes ? cgri_model_embed(model, model->name, copy, error) : NULL,
                       error);
     }
-    if (!is_saved(model->name))
+    if (!is_saved(model->name, bytes, size))
         return cgri_model_load_spec(
             model, cgr_json_parse(model->arena, bytes, size, model->name, error), error);
     // NOLINTNEXTLINE(performance-no-int-to-ptr): the stream only reads

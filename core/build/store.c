@@ -25,6 +25,8 @@ cgr_status cgri_store_commit(cgri_builder *builder)
 {
     cgr_model *model = builder->model;
     size_t count = cgr_map_size(builder->parameters);
+    if (cgri_model_check_usage(model, builder->parameters, builder->arena, builder->error))
+        return builder->error->status;
     if (builder->store && (cgr_map_reserve(model->parameters, count + 1, builder->error) ||
                            cgr_arena_hold(model->arena, builder->store, builder->error)))
         return CGR_ERROR_MEMORY;
@@ -37,6 +39,7 @@ cgr_status cgri_store_commit(cgri_builder *builder)
             cgr_map_put(model->parameters, value->parameter->path, value->parameter,
                         builder->error);
     }
+    model->built = true;
     model->bytes += builder->stored_bytes;
     cgr_arena_release(builder->store);
     return CGR_OK;

@@ -8,4 +8,7 @@ core_libcgraph_core_la_SOURCES += \
 	core/model/model.h \
 	core/model/parameter.c \
 	core/model/saved.c \
-	core/model/scope.c
+	core/model/scope.c \
+	core/model/usage.c \
+	core/model/usage.h \
+	core/model/weights.c

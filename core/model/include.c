@@ -80,6 +80,11 @@ static cgr_status store_file(cgr_model *model, const char *key, cgr_string conte
     return tensor ? cgr_map_put(model->files, key, tensor, error) : error->status;
 }
 
+bool cgri_is_embedded(const char *name)
+{
+    return strncmp(name, "$file/", strlen("$file/")) == 0;
+}
+
 /* The number keeps files of one name apart. A sibling is embedded under this name, "/" and its own.
  */
 const char *cgri_model_embed(cgr_model *model, const char *path, cgr_string content,

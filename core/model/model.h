@@ -11,6 +11,9 @@
 #include <pthread.h>
 #include <stdio.h>
 
+/* Of saved files, as their metadata gives it. */
+#define CGRI_FORMAT "1"
+
 struct cgr_component {
     const cgr_type *type;        /* NULL for a ref */
     const cgr_component *target; /* a ref's definition; any other component itself */
@@ -42,7 +45,8 @@ typedef struct cgri_parameter {
     const char *path;
     cgr_shape shape;
     void *data;
-    bool used; /* by a program; one that is only loaded is kept for other methods */
+    bool used;     /* by a program; one that is only loaded is kept for other methods */
+    bool doubtful; /* a host gave it, and a build has yet to show whether it is of use */
     cgri_packed *packed;
 } cgri_parameter;
 
@@ -70,6 +74,7 @@ struct cgr_model {
     cgr_map *parameters;
     size_t bytes;        /* of parameters and their packed copies */
     const char *weights; /* the file that parameters must come from, if any */
+    bool built;          /* a program has been */
 };
 
 typedef struct cgri_space {
@@ -106,6 +111,7 @@ const cgr_nest *cgri_model_inlined(const cgr_model *model, const cgr_nest *node)
 /* Embeds a file, and gives the name under which cgr_load_file finds it. */
 const char *cgri_model_embed(cgr_model *model, const char *path, cgr_string content,
                              cgr_error *error);
+bool cgri_is_embedded(const char *name);
 
 /* cgr_model_space, for a caller that holds the lock. */
 const cgr_space *cgri_model_space(const cgr_model *model, const cgr_method *method);
@@ -114,6 +120,16 @@ const cgr_space *cgri_model_space(const cgr_model *model, const cgr_method *meth
  * `file` is where they came from, if they are to be the only source of parameters. */
 cgr_status cgri_model_adopt(cgr_model *model, cgr_arena *store, const cgr_nest *tensors,
                             const char *file, cgr_error *error);
+
+/* The same for tensors that may have been meant for another model. From a file, some must be of
+ * use; without one, all. */
+cgr_status cgri_model_offer(cgr_model *model, cgr_arena *store, const cgr_nest *tensors,
+                            const char *file, cgr_error *error);
+
+/* For the end of a build, under the lock; the keys of `asked` are the paths that it uses. Fails if
+ * it shows that nothing of the weights is used, and warns once of tensors that are not. */
+cgr_status cgri_model_check_usage(const cgr_model *model, const cgr_map *asked, cgr_arena *arena,
+                                  cgr_error *error);
 
 /* Refuses `bytes` more than the model holds if that is past the memory limit. */
 cgr_status cgri_model_check_room(const cgr_model *model, size_t bytes, cgr_error *error);

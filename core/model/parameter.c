@@ -1,8 +1,5 @@
 /* Reading and writing a model's parameters. */
-#include "model/model.h"
-
-#include <cgraph/file.h>
-#include <cgraph/tensorfile.h>
+#include "model/usage.h"
 
 #include <string.h>
 
@@ -109,16 +106,47 @@ static cgr_status write_parameters(cgr_model *model, cgr_arena *store, const cgr
     return CGR_OK;
 }
 
-cgr_status cgri_model_adopt(cgr_model *model, cgr_arena *store, const cgr_nest *tensors,
-                            const char *file, cgr_error *error)
+static cgr_status vet_and_write(cgr_model *model, cgr_arena *store, const cgr_nest *tensors,
+                                const char *file, cgr_error *error)
+{
+    cgri_usage usage = {.count = cgr_nest_size(tensors), .paths = cgr_nest_keys(tensors)};
+    cgr_status status = cgri_usage_survey(&usage, model, NULL, error);
+    if (!status)
+        status = file ? cgri_usage_require_some(&usage, model, error)
+                      : cgri_usage_require_all(&usage, model, error);
+    if (!status)
+        status = write_parameters(model, store, tensors, file, error);
+    if (!status)
+        cgri_usage_settle(&usage, model, file);
+    cgr_arena_release(usage.scratch);
+    return status;
+}
+
+typedef cgr_status writer(cgr_model *model, cgr_arena *store, const cgr_nest *tensors,
+                          const char *file, cgr_error *error);
+
+static cgr_status take(writer *write, cgr_model *model, cgr_arena *store, const cgr_nest *tensors,
+                       const char *file, cgr_error *error)
 {
     if (cgr_nest_kind(tensors) != CGR_KIND_DICT)
         return CGR_FAIL(error, CGR_ERROR_VALUE, "parameters come as a dict by path, not as %s",
                         cgr_nest_label(tensors).text);
     pthread_mutex_lock(&model->lock);
-    cgr_status status = write_parameters(model, store, tensors, file, error);
+    cgr_status status = write(model, store, tensors, file, error);
     pthread_mutex_unlock(&model->lock);
     return status && file ? cgr_error_prefix(error, "%.500s: ", file) : status;
+}
+
+cgr_status cgri_model_adopt(cgr_model *model, cgr_arena *store, const cgr_nest *tensors,
+                            const char *file, cgr_error *error)
+{
+    return take(write_parameters, model, store, tensors, file, error);
+}
+
+cgr_status cgri_model_offer(cgr_model *model, cgr_arena *store, const cgr_nest *tensors,
+                            const char *file, cgr_error *error)
+{
+    return take(vet_and_write, model, store, tensors, file, error);
 }
 
 cgr_status cgr_model_set_parameters(cgr_model *model, const cgr_nest *tensors, cgr_error *error)
@@ -126,30 +154,17 @@ cgr_status cgr_model_set_parameters(cgr_model *model, const cgr_nest *tensors, c
     cgr_arena *store = cgr_arena_new(cgr_arena_config(model->arena), error);
     tensors = store ? cgr_nest_copy(store, tensors, error) : NULL;
     cgr_status status =
-        tensors ? cgri_model_adopt(model, store, tensors, NULL, error) : error->status;
+        tensors ? cgri_model_offer(model, store, tensors, NULL, error) : error->status;
     cgr_arena_release(store);
     return status;
 }
 
-cgr_status cgri_read_weights(cgr_arena *store, const char *path, cgr_safetensors *content,
-                             cgr_error *error)
+const char *cgr_model_weights_file(cgr_model *model)
 {
-    cgr_arena *opened = store ? cgr_arena_new(cgr_arena_config(store), error) : NULL;
-    FILE *file = opened ? cgr_file_open(opened, path, error) : NULL;
-    bool read = file && !cgr_safetensors_read(store, file, path, content, error);
-    cgr_arena_release(opened);
-    return read ? cgri_check_format(content->metadata, path, error) : error->status;
-}
-
-cgr_status cgr_model_load_weights(cgr_model *model, const char *path, cgr_error *error)
-{
-    cgr_arena *store = cgr_arena_new(cgr_arena_config(model->arena), error);
-    cgr_safetensors content = {0};
-    cgr_status status = cgri_read_weights(store, path, &content, error);
-    if (!status)
-        status = cgri_model_adopt(model, store, content.tensors, path, error);
-    cgr_arena_release(store);
-    return status;
+    pthread_mutex_lock(&model->lock);
+    const char *file = model->weights;
+    pthread_mutex_unlock(&model->lock);
+    return file;
 }
 
 const cgr_nest *cgr_model_parameters(cgr_model *model, cgr_arena *arena, cgr_error *error)

@@ -1,12 +1,11 @@
 /* Saved models. docs/files.md gives the format. */
+#include "base/file.h"
 #include "model/model.h"
 
 #include <cgraph/json.h>
 #include <cgraph/tensorfile.h>
 
 #include <string.h>
-
-#define FORMAT "1"
 
 static void write_node(const cgr_model *model, cgr_text *text, const cgr_nest *node);
 
@@ -160,16 +159,54 @@ static const cgr_nest *all_tensors(const cgr_model *model, const cgr_nest *extra
     return cgr_dict_new(scratch, count, all.names, all.tensors, error);
 }
 
+static bool promises_another_format(const cgr_model *model, const char *name)
+{
+    return cgr_ends_with(name, ".json") || cgr_ends_with(name, ".onnx") ||
+           cgri_registry_file_type(model->registry, name);
+}
+
+static cgr_status check_name(const cgr_model *model, const char *path, cgr_error *error)
+{
+    char target[PATH_MAX];
+    if (cgri_file_target(path, target, error))
+        return error->status;
+    const char *name = promises_another_format(model, path) ? path : target;
+    if (!promises_another_format(model, name))
+        return CGR_OK;
+    return CGR_FAIL(error, CGR_ERROR_VALUE,
+                    "%.500s: a saved model is a safetensors file, not %.40s: give it another "
+                    "ending, such as .safetensors",
+                    path, strrchr(name, '.'));
+}
+
+static cgr_status give_up(FILE *file, void *opened, cgr_error *error)
+{
+    (void)file;
+    *(bool *)opened = true;
+    return CGR_FAIL(error, CGR_ERROR_FILE, "only a probe");
+}
+
+cgr_status cgr_model_can_save(const cgr_model *model, const char *path, cgr_error *error)
+{
+    if (check_name(model, path, error))
+        return error->status;
+    bool opened = false;
+    cgr_status status = cgr_file_replace(path, give_up, &opened, error);
+    return opened ? CGR_OK : status;
+}
+
 cgr_status cgri_model_save(cgr_model *model, const char *path, const cgr_nest *extras,
                            cgr_error *error)
 {
+    if (check_name(model, path, error))
+        return error->status;
     cgr_arena *scratch = cgr_arena_new(cgr_arena_config(model->arena), error);
     if (!scratch)
         return CGR_ERROR_MEMORY;
     pthread_mutex_lock(&model->lock);
     const char *keys[] = {"cgraph.format", "cgraph.spec", "cgraph.spaces"};
     size_t count = cgr_map_size(model->method_spaces) ? 3 : 2;
-    const cgr_nest *texts[] = {cgr_text_new(scratch, FORMAT, error),
+    const cgr_nest *texts[] = {cgr_text_new(scratch, CGRI_FORMAT, error),
                                spec_text(model, scratch, error),
                                count == 3 ? spaces_text(model, scratch, error) : NULL};
     cgr_safetensors content = {all_tensors(model, extras, scratch, error),
@@ -185,16 +222,6 @@ cgr_status cgri_model_save(cgr_model *model, const char *path, const cgr_nest *e
 cgr_status cgr_model_save(cgr_model *model, const char *path, cgr_error *error)
 {
     return cgri_model_save(model, path, NULL, error);
-}
-
-cgr_status cgri_check_format(const cgr_nest *metadata, const char *name, cgr_error *error)
-{
-    const cgr_nest *format = cgr_nest_get(metadata, "cgraph.format");
-    if (!format || (cgr_nest_text(format) && strcmp(cgr_nest_text(format), FORMAT) == 0))
-        return CGR_OK;
-    return CGR_FAIL(error, CGR_ERROR_FORMAT,
-                    "%.500s: cgraph.format is %s, but this library reads \"" FORMAT "\"", name,
-                    cgr_nest_label(format).text);
 }
 
 static const cgr_nest *parse_entry(cgr_model *model, const cgr_nest *metadata, const char *key,
@@ -219,7 +246,7 @@ static cgr_status restore(cgr_model *model, cgr_arena *store, FILE *file, cgr_er
                         model->name);
     for (size_t i = 0; i < cgr_nest_size(content.tensors); i++) {
         const char *name = cgr_nest_keys(content.tensors)[i];
-        if (strncmp(name, "$file/", strlen("$file/")) == 0 &&
+        if (cgri_is_embedded(name) &&
             cgr_map_put(model->files, name, cgr_nest_item(content.tensors, i), error))
             return CGR_ERROR_MEMORY;
     }

@@ -1,4 +1,5 @@
 /* Finding plugins on disk and opening them. */
+#include "base/file.h"
 #include "plugin/registry.h"
 
 #include <cgraph/text.h>
@@ -37,7 +38,9 @@ cgr_status cgr_registry_load(cgr_registry *registry, const char *file, cgr_error
     cgr_arena *scratch = cgr_arena_new(cgr_registry_config(registry), error);
     const char *path =
         scratch ? cgr_format(scratch, error, "%s%s", strchr(file, '/') ? "" : "./", file) : NULL;
-    cgr_status status = path ? open_plugin(registry, path, error) : CGR_ERROR_MEMORY;
+    cgr_status status = path ? cgri_file_may_read(scratch, file, error) : CGR_ERROR_MEMORY;
+    if (!status)
+        status = open_plugin(registry, path, error);
     cgr_arena_release(scratch);
     return status ? cgr_error_prefix(error, "%.500s: ", file) : CGR_OK;
 }

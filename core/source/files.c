@@ -1,7 +1,7 @@
 /* From patterns to paths. */
 #include "source/files.h"
+#include "base/file.h"
 
-#include <cgraph/file.h>
 #include <cgraph/json.h>
 
 #include <glob.h>
@@ -11,6 +11,8 @@
 
 static cgr_status add(cgr_arena *arena, cgri_files *files, const char *path, cgr_error *error)
 {
+    if (cgri_file_may_read(arena, path, error))
+        return error->status;
     const char *own = cgr_format(arena, error, "%s", path);
     files->paths = own ? cgr_grow(arena, files->paths, files->count, sizeof own, error) : NULL;
     if (!files->paths)

@@ -2,6 +2,7 @@
 #include "value/json.h"
 #include "value/stored.h"
 
+#include <cgraph/file.h>
 #include <cgraph/tensorfile.h>
 
 #include <inttypes.h>
@@ -22,7 +23,7 @@ typedef struct reader {
     cgr_error *error;
 } reader;
 
-static const cgr_nest *read_header(reader *self)
+static const cgr_nest *parse_header(reader *self)
 {
     cgr_error *error = self->error;
     uint64_t size = 0;
@@ -48,6 +49,16 @@ static const cgr_nest *read_header(reader *self)
     if (header && header->kind != CGR_KIND_DICT)
         return CGR_FAIL_NULL(error, CGR_ERROR_FORMAT, "expected an object as the header, got %s",
                              cgr_nest_label(header).text);
+    return header;
+}
+
+static const cgr_nest *read_header(reader *self)
+{
+    const cgr_nest *header = parse_header(self);
+    char start[sizeof(uint64_t)];
+    if (!header && fseek(self->file, 0, SEEK_SET) == 0)
+        cgr_file_blame_format((cgr_string){start, fread(start, 1, sizeof start, self->file)},
+                              self->error);
     return header;
 }
 

@@ -6,6 +6,11 @@
 #include <cgraph/tensorfile.h>
 
 #include <string.h>
+#include <sys/stat.h>
+
+enum {
+    LARGEST_HEADER = 100000000 /* bytes that the format's own library reads */
+};
 
 typedef struct writer {
     cgr_text header;
@@ -99,6 +104,17 @@ static cgr_status fill_file(FILE *file, void *user, cgr_error *error)
     return CGR_OK;
 }
 
+static cgr_status replace(writer *self, const char *path, cgr_error *error)
+{
+    struct stat before, after;
+    bool existed = stat(path, &before) == 0;
+    cgr_status status = cgr_file_replace(path, fill_file, self, error);
+    if (!status && existed && stat(path, &after) == 0 &&
+        (before.st_uid != after.st_uid || before.st_gid != after.st_gid))
+        cgr_warn_at(self->header.arena, NULL, "%.500s: could not keep its owner and group", path);
+    return status;
+}
+
 cgr_status cgr_safetensors_write(cgr_arena *scratch, const char *path,
                                  const cgr_safetensors *content, cgr_error *error)
 {
@@ -118,5 +134,10 @@ cgr_status cgr_safetensors_write(cgr_arena *scratch, const char *path,
         cgri_fail_record(cgr_arena_config(scratch), error);
         return cgr_error_prefix(error, "%s: ", path);
     }
-    return cgr_file_replace(path, fill_file, &self, error);
+    if (self.header.size > LARGEST_HEADER)
+        return CGR_FAIL(error, CGR_ERROR_LIMIT,
+                        "%.500s: the header would take %zu bytes, past the %d that safetensors "
+                        "allows. Large values belong in tensors, not in a spec",
+                        path, self.header.size, LARGEST_HEADER);
+    return replace(&self, path, error);
 }

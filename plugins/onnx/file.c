@@ -1,6 +1,8 @@
 /* Unpacking an ONNX file into the model's arena. */
 #include "file.h"
 
+#include <cgraph/file.h>
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -90,5 +92,7 @@ const Onnx__Graph *file_read(cgr_load *load, int64_t *opset)
     if (cgr_load_file(load, cgr_nest_get(load->options, "file"), NULL, &content))
         return NULL;
     const Onnx__Model *model = unpack(load, content);
+    if (!model)
+        cgr_file_blame_format(content, load->error);
     return model && !find_opset(model, opset, load->error) ? model->graph : NULL;
 }

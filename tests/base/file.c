@@ -3,6 +3,10 @@
 #include <cgraph/file.h>
 
 #include <glob.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 static cgr_status fill(FILE *file, void *user, cgr_error *failure)
 {
@@ -23,8 +27,60 @@ TEST(a_failed_write_keeps_the_earlier_file_and_no_temporary)
     ck_assert_int_eq(cgr_file_replace(path, fill, &error, &error), CGR_ERROR_VALUE);
     ck_assert_str_eq(content_of(path), "earlier");
     glob_t found;
-    ck_assert_int_eq(glob(scratch_path("model?*"), 0, NULL, &found), GLOB_NOMATCH);
+    ck_assert_int_eq(glob(scratch_path("*.part"), 0, NULL, &found), GLOB_NOMATCH);
 
+    assert_ok(cgr_file_replace(path, fill, NULL, &error));
+    ck_assert_str_eq(content_of(path), "later");
+}
+
+static ino_t last_synced;
+
+/* Stands in for the C library's, so that a test can see what the core syncs. */
+__attribute__((visibility("default"))) int fsync(int fd)
+{
+    struct stat status;
+    last_synced = fstat(fd, &status) ? 0 : status.st_ino;
+    return (int)syscall(SYS_fsync, fd);
+}
+
+static struct stat status_of(const char *path)
+{
+    struct stat status;
+    ck_assert_int_eq(lstat(path, &status), 0);
+    return status;
+}
+
+TEST(a_write_follows_links_to_a_new_file_and_syncs_its_folder)
+{
+    ck_assert_int_eq(mkdir(scratch_path("runs"), 0700), 0);
+    ck_assert_int_eq(symlink("runs/next", scratch_path("latest")), 0);
+    ck_assert_int_eq(symlink("model", scratch_path("runs/next")), 0);
+    assert_ok(cgr_file_replace(scratch_path("latest"), fill, NULL, &error));
+    ck_assert_str_eq(content_of(scratch_path("runs/model")), "later");
+    ck_assert(S_ISLNK(status_of(scratch_path("latest")).st_mode));
+    ck_assert(S_ISLNK(status_of(scratch_path("runs/next")).st_mode));
+    ck_assert_uint_eq(last_synced, status_of(scratch_path("runs")).st_ino);
+
+    ck_assert_int_eq(symlink("loop", scratch_path("loop")), 0);
+    ck_assert_int_eq(cgr_file_replace(scratch_path("loop"), fill, NULL, &error), CGR_ERROR_FILE);
+}
+
+/* The owner differs from the writer only where the test may give a file away. */
+TEST(a_replaced_file_keeps_its_mode_and_owner)
+{
+    const char *path = scratch_file("model", "earlier");
+    uid_t owner = chown(path, 1234, 5678) == 0 ? 1234 : geteuid();
+    gid_t group = status_of(path).st_gid;
+    ck_assert_int_eq(chmod(path, 0646), 0);
+    assert_ok(cgr_file_replace(path, fill, NULL, &error));
+    ck_assert_uint_eq(status_of(path).st_mode & 0777, 0646);
+    ck_assert_uint_eq(status_of(path).st_uid, owner);
+    ck_assert_uint_eq(status_of(path).st_gid, group);
+}
+
+TEST(the_longest_name_can_be_written)
+{
+    const char *path = scratch_path(cgr_format(arena, &error, "%0255d", 0));
     assert_ok(cgr_file_replace(path, fill, NULL, &error));
     ck_assert_str_eq(content_of(path), "later");
 }

@@ -1,5 +1,6 @@
 #include "support/model.h"
 
+#include <cgraph/file.h>
 #include <cgraph/plugin.h>
 
 #include <unistd.h>
@@ -116,4 +117,71 @@ TEST(imported_files_are_embedded_and_stay_in_their_folder)
 
     ck_assert_int_eq(symlink(SOURCE_DIR "/configure.ac", data), 0);
     assert_refused(spec, NULL, "outside the model's folder");
+}
+
+TEST(a_name_of_another_format_is_refused)
+{
+    assert_ok(cgr_registry_add(test_registry(), &cgr_plugin_digit, &error));
+    ck_assert_int_eq(symlink("target.json", scratch_path("link")), 0);
+    cgr_model *model = load_spec(LINE);
+    for (const char *const *name = CGR_NAMES("m.json", "m.ONNX", "m.Digit", "link"); *name;
+         name++) {
+        const char *path = scratch_path(*name);
+        ck_assert_int_eq(cgr_model_can_save(model, path, &error), CGR_ERROR_VALUE);
+        ck_assert_int_eq(cgr_model_save(model, path, &error), CGR_ERROR_VALUE);
+        assert_says(*name, ".safetensors");
+        ck_assert_int_ne(access(path, F_OK), 0);
+    }
+}
+
+TEST(any_other_name_loads_from_a_file_and_from_memory)
+{
+    cgr_model *model = load_spec(LINE);
+    assert_made(run_method(model, NULL, "[[1]]"));
+    ck_assert_ptr_null(cgr_model_weights_file(model));
+    for (const char *const *name = CGR_NAMES("m.ckpt", "m.json.bin", "m"); *name; name++) {
+        const char *path = scratch_path(*name);
+        cgr_string content;
+        assert_ok(cgr_model_save(model, path, &error));
+        assert_ok(cgr_file_read(arena, path, 1000, &content, &error));
+        cgr_model *copies[] = {
+            cgr_model_load(test_registry(), path, &error),
+            cgr_model_parse(test_registry(), content.bytes, content.size, path, &error)};
+        for (size_t i = 0; i < CGR_COUNT(copies); i++) {
+            assert_made(copies[i]);
+            ck_assert_str_eq(cgr_model_weights_file(copies[i]), path);
+            assert_value(run_method(copies[i], NULL, "[[3]]"), "[[6]]");
+            cgr_model_release(copies[i]);
+        }
+    }
+}
+
+TEST(weights_do_not_replace_an_imported_file)
+{
+    assert_ok(cgr_registry_add(test_registry(), &cgr_plugin_digit, &error));
+    const char *spec = cgr_format(arena, &error, "['%s', {'type': 'parameter', 'shape': []}]",
+                                  scratch_file("a.digit", "data"));
+    const char *path = scratch_path("weights");
+    scratch_file("data", "7");
+    cgr_model *first = load_spec(spec);
+    assert_made(run_method(first, NULL, "0"));
+    assert_ok(cgr_model_save(first, path, &error));
+    assert_ok(cgr_model_load_weights(load_spec(spec), path, &error));
+    ck_assert_str_eq(warnings, "");
+    scratch_file("data", "8");
+    assert_ok(cgr_model_load_weights(load_spec(spec), path, &error));
+    assert_warned("a.digit/data", "not used");
+}
+
+TEST(a_saved_import_serves_as_weights_only_for_itself)
+{
+    assert_ok(cgr_registry_add(test_registry(), &cgr_plugin_digit, &error));
+    const char *spec = cgr_format(arena, &error, "'%s'", scratch_file("a.digit", "data"));
+    const char *path = scratch_path("weights");
+    scratch_file("data", "7");
+    assert_ok(cgr_model_save(load_spec(spec), path, &error));
+    assert_ok(cgr_model_load_weights(load_spec(spec), path, &error));
+    scratch_file("data", "8");
+    ck_assert_int_eq(cgr_model_load_weights(load_spec(spec), path, &error), CGR_ERROR_VALUE);
+    assert_says("weights", "a.digit/data", "as the model");
 }

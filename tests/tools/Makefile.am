@@ -1,4 +1,5 @@
 TOOL_TESTS = \
+	tests/tools/files.sh \
 	tests/tools/inspect.sh \
 	tests/tools/install.sh \
 	tests/tools/run.sh \

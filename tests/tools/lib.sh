@@ -101,3 +101,14 @@ use_install() {
     export PATH="$bindir:$PATH"
     export PKG_CONFIG_PATH="$libdir/pkgconfig${PKG_CONFIG_PATH:+:$PKG_CONFIG_PATH}"
 }
+
+# spares FILE COMMAND...: the command refuses to save over a file that it reads, and does no work.
+spares() {
+    spared=$1
+    shift
+    cp "$spared" before
+    run 1 "$@"
+    has stderr 'would overwrite'
+    [ ! -s stdout ] || fail "it printed $(cat stdout)"
+    cmp before "$spared"
+}

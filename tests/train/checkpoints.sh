@@ -42,7 +42,7 @@ after_kill_9() {
 
 after_a_signal() {
     job '"checkpoint_every": 500, '"$endless"
-    cgraph-train job.json --save model.safetensors >stdout 2>stderr &
+    env --default-signal=INT cgraph-train job.json --save model.safetensors >stdout 2>stderr &
     await model.safetensors
     kill -s "$1" $!
     wait $!
@@ -51,6 +51,55 @@ after_a_signal() {
     run 0 cgraph-train job.json --resume model.safetensors --steps 0
     holds "$(field steps) == $stopped"
     resumes model.safetensors
+}
+
+# A run that heeded the signal would write one more file at most.
+an_ignored_interrupt_stays_ignored() {
+    job '"checkpoint_every": 1, '"$endless"
+    (trap '' INT && exec cgraph-train job.json --save model.safetensors >stdout) &
+    await model.safetensors
+    kill -s INT $!
+    for _ in 1 2 3 4; do
+        rm model.safetensors
+        await model.safetensors
+    done
+    kill -s TERM $!
+    wait $!
+}
+
+nothing_that_is_read_is_saved_over() {
+    job '"steps": 1, "data": '"$(data 'rows*.csv' 5)"', "validation": "source",
+        "inputs": "x", "targets": "y", "loss": "mse"'
+    mv job.json job && cp rows.csv rows2.csv && cp rows.csv held.csv
+    data held.csv 5 >source
+    for name in job rows2.csv source held.csv; do
+        spares "$name" cgraph-train job --save "$name"
+    done
+    run 0 cgraph-train job --save checkpoint
+    spares checkpoint cgraph-run checkpoint --check --save checkpoint
+    run 1 cgraph-train job --save curves --tensorboard curves
+    prints
+}
+
+a_model_of_any_name_gives_way_to_its_successor() {
+    job '"steps": 1, '"$fit"
+    run 0 cgraph-train job.json --save policy
+    cp policy before
+    model='"policy"'
+    job '"steps": 1, '"$fit"
+    run 0 cgraph-train job.json --save policy
+    if cmp -s before policy; then fail 'it did not train on'; fi
+}
+
+processes_that_cannot_be_joined_are_refused() {
+    job '"steps": 1, '"$fit"
+    for variable in PMI_SIZE=2 PMIX_RANK=0 SLURM_STEP_NUM_TASKS=4 SLURM_PROCID=1; do
+        run 1 env "$variable" cgraph-train job.json --save model
+        has stderr "$variable"
+        [ ! -e model ]
+    done
+    run 0 env SLURM_NTASKS=4 SLURM_PROCID=0 cgraph-train job.json
+    run 0 env SLURM_STEP_NUM_TASKS=1 PMIX_RANK=0 cgraph-train job.json
 }
 
 a_loss_that_is_not_finite_keeps_the_last_file() {
@@ -90,6 +139,10 @@ check a_damaged_position_is_refused
 check after_kill_9
 check after_a_signal INT
 check after_a_signal TERM
+check an_ignored_interrupt_stays_ignored
+check nothing_that_is_read_is_saved_over
+check a_model_of_any_name_gives_way_to_its_successor
+check processes_that_cannot_be_joined_are_refused
 check a_loss_that_is_not_finite_keeps_the_last_file
 check another_jobs_file_is_refused
 finish

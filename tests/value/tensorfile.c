@@ -66,6 +66,20 @@ TEST(strings_cannot_be_saved)
                      CGR_ERROR_VALUE);
 }
 
+TEST(a_header_that_other_readers_refuse_is_not_written)
+{
+    enum {
+        SIZE = 100000000
+    };
+    char *note = cgr_alloc(arena, SIZE + 1, 1, &error);
+    assert_made(note);
+    const cgr_nest *text = cgr_text_new(arena, memset(note, 'a', SIZE), &error);
+    cgr_safetensors content = {parsed("{}"), cgr_dict_new(arena, 1, CGR_NAMES("n"), &text, &error)};
+    ck_assert_int_eq(cgr_safetensors_write(arena, scratch_path("m"), &content, &error),
+                     CGR_ERROR_LIMIT);
+    assert_says("header", "100000000");
+}
+
 TEST(narrow_elements_are_widened)
 {
     assert_spells(safetensors("{'h': {'dtype': 'F16', 'shape': [3], 'data_offsets': [0, 6]},"

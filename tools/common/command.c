@@ -1,4 +1,5 @@
 /* The life of a command, from its arguments to its exit status. */
+#include "guard.h"
 #include "options.h"
 
 #include <cgraph/random.h>
@@ -45,17 +46,18 @@ cgr_status command_print(cgr_arena *scratch, const cgr_nest *nest, unsigned flag
     return flush_output(error);
 }
 
-/* Each program that is built, and each pass over a file, gives its warnings again. */
-typedef struct warnings {
+/* The user of the config. Each program that is built, and each pass over a file, gives its warnings
+ * again. */
+typedef struct listener {
     const command_context *context;
     pthread_mutex_t lock;
     size_t count;
     uint64_t said[MOST_WARNINGS]; /* their hashes */
-} warnings;
+} listener;
 
 static void warn_once(void *user, const char *message)
 {
-    warnings *self = user;
+    listener *self = user;
     uint64_t hash = cgr_random_key(0, message);
     pthread_mutex_lock(&self->lock);
     size_t index = 0;
@@ -70,6 +72,12 @@ static void warn_once(void *user, const char *message)
     pthread_mutex_unlock(&self->lock);
 }
 
+static cgr_status may_read(void *user, const char *path, cgr_error *error)
+{
+    const listener *self = user;
+    return guard_file(self->context->guard, path, error);
+}
+
 static cgr_status load_plugins(const command_line *line, command_context *context)
 {
     for (size_t i = 0; i < line->plugin_count; i++)
@@ -81,14 +89,16 @@ static cgr_status load_plugins(const command_line *line, command_context *contex
 
 static cgr_status run(const command *self, const command_line *line, cgr_error *error)
 {
-    warnings heard = {.lock = PTHREAD_MUTEX_INITIALIZER};
-    const cgr_config *config =
-        CGR_SIZED(cgr_config, .max_memory = line->max_memory, .warn = warn_once, .user = &heard);
+    file_guard guard = {.command = self, .max_memory = line->max_memory};
+    listener heard = {.lock = PTHREAD_MUTEX_INITIALIZER};
+    const cgr_config *config = CGR_SIZED(cgr_config, .max_memory = line->max_memory,
+                                         .warn = warn_once, .may_read = may_read, .user = &heard);
     command_context context = {.name = self->name,
                                .operand_count = line->operand_count,
                                .operands = line->operands,
                                .registry = cgr_registry_new(config, error),
                                .arena = cgr_arena_new(config, error),
+                               .guard = &guard,
                                .error = error};
     heard.context = &context;
     cgr_status status =

@@ -4,6 +4,15 @@
 
 #include <cgraph/cgr.h>
 
+/* What a command writes to the file that an option names. */
+typedef enum command_output {
+    OUTPUT_NONE,
+    OUTPUT_MODEL,
+    OUTPUT_CHECKPOINT
+} command_output;
+
+typedef struct file_guard file_guard;
+
 /* Declared once, for parsing and for --help. One pointer is set: where the value goes. */
 typedef struct command_option {
     const char *name;
@@ -15,6 +24,8 @@ typedef struct command_option {
     uint64_t *integer; /* 0 or more */
     size_t *size;      /* 1 or more */
     double *number;    /* finite, 0 or more */
+
+    command_output output; /* with `text`: that file cannot also be read */
 } command_option;
 
 /* Lent to a command while it works. */
@@ -23,7 +34,8 @@ typedef struct command_context {
     size_t operand_count;
     char *const *operands;
     cgr_registry *registry;
-    cgr_arena *arena; /* lives until the command ends */
+    cgr_arena *arena;  /* lives until the command ends */
+    file_guard *guard; /* the registry and the arena ask it before each file */
     cgr_error *error;
 } command_context;
 

@@ -1,5 +1,6 @@
 /* Loads a model and applies the options that change it. */
 #include "model.h"
+#include "guard.h"
 
 #include <cgraph/component.h>
 
@@ -16,6 +17,22 @@ cgr_model *model_keep(const command_context *context, cgr_model *model)
                                                                                            : NULL;
 }
 
+cgr_model *model_load(const command_context *context, const char *path)
+{
+    context->guard->succeeding = true;
+    cgr_model *model = cgr_model_load(context->registry, path, context->error);
+    context->guard->succeeding = false;
+    return model_keep(context, model);
+}
+
+cgr_status model_load_weights(const command_context *context, cgr_model *model, const char *path)
+{
+    context->guard->succeeding = true;
+    cgr_status status = path ? cgr_model_load_weights(model, path, context->error) : CGR_OK;
+    context->guard->succeeding = false;
+    return status;
+}
+
 static cgr_status replace_space(const command_context *context, cgr_model *model,
                                 const model_settings *settings)
 {
@@ -30,13 +47,13 @@ cgr_model *model_open(const command_context *context, const char *path,
                       const model_settings *settings)
 {
     cgr_error *error = context->error;
-    cgr_model *model = model_keep(context, cgr_model_load(context->registry, path, error));
+    cgr_model *model = model_load(context, path);
     if (!model)
         return NULL;
     cgr_model_seed(model, settings->seed);
     if (cgr_model_has_method(model, settings->method, error) ||
         (settings->input_space && replace_space(context, model, settings)) ||
-        (settings->weights && cgr_model_load_weights(model, settings->weights, error)))
+        model_load_weights(context, model, settings->weights))
         return NULL;
     return model;
 }

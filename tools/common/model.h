@@ -19,6 +19,11 @@ typedef struct model_settings {
 /* Has a new model, or NULL after a failure, released when the command ends. */
 cgr_model *model_keep(const command_context *context, cgr_model *model);
 
+/* Each reads a file that the command may replace by its successor. The model is kept as above, and
+ * a NULL path gives no weights. */
+cgr_model *model_load(const command_context *context, const char *path);
+cgr_status model_load_weights(const command_context *context, cgr_model *model, const char *path);
+
 /* The model, which has the method and lives until the command ends. */
 cgr_model *model_open(const command_context *context, const char *path,
                       const model_settings *settings);

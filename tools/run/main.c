@@ -1,5 +1,8 @@
 /* cgraph-run: runs a model on values, checks it, times it or saves it. */
+#include "common/guard.h"
 #include "run.h"
+
+#include <string.h>
 
 static const char *misuse(const void *user, size_t operand_count)
 {
@@ -29,8 +32,7 @@ static cgr_status save(run_job *job)
     const command_context *context = job->context;
     if (build(job))
         return context->error->status;
-    bool loaded =
-        job->settings->model.weights || cgr_ends_with(context->operands[0], ".safetensors");
+    bool loaded = cgr_model_weights_file(job->model) != NULL;
     if (!loaded && !job->built)
         command_report(
             context,
@@ -40,11 +42,27 @@ static cgr_status save(run_job *job)
     return cgr_model_save(job->model, job->settings->save, context->error);
 }
 
+/* Inputs are opened one by one, but a refusal must come before the first result. */
+static cgr_status check_save(const run_settings *settings, const command_context *context,
+                             const cgr_model *model)
+{
+    cgr_error *error = context->error;
+    bool standard_input = context->operand_count == 1 && !settings->check && settings->bench < 0;
+    for (size_t i = 1; i < context->operand_count; i++)
+        if (strcmp(context->operands[i], "-") == 0)
+            standard_input = true;
+        else if (guard_file(context->guard, context->operands[i], error))
+            return error->status;
+    if (standard_input && guard_standard_input(context->guard, error))
+        return error->status;
+    return cgr_model_can_save(model, settings->save, error);
+}
+
 static cgr_status run(const void *user, const command_context *context)
 {
     const run_settings *settings = user;
     cgr_model *model = model_open(context, context->operands[0], &settings->model);
-    if (!model)
+    if (!model || (settings->save && check_save(settings, context, model)))
         return context->error->status;
 
     run_job job = {.settings = settings,
@@ -67,7 +85,7 @@ int main(int argc, char **argv)
         MODEL_OPTIONS(settings.model),
         {"seed", "N", "for initial values and sampling (0)", .integer = &settings.model.seed},
         {"save", "FILE", "at the end, write the model as one safetensors file",
-         .text = &settings.save},
+         .text = &settings.save, .output = OUTPUT_MODEL},
         {"keep-going", NULL, "answer a bad value with {\"$error\": MESSAGE} and go on",
          .flag = &settings.keep_going},
         {"check", NULL, "build and stop; read no input", .flag = &settings.check},

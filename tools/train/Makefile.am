@@ -10,6 +10,7 @@ tools_cgraph_train_SOURCES = \
 	tools/train/feed.h \
 	tools/train/job.c \
 	tools/train/job.h \
+	tools/train/launcher.c \
 	tools/train/loop.c \
 	tools/train/loop.h \
 	tools/train/main.c \

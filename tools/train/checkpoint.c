@@ -1,17 +1,11 @@
 /* The notes of a checkpoint are "loss", the latest, and "positions": for each task, its pass and
  * the batches of it that were used. */
 #include "checkpoint.h"
-
-#include <cgraph/file.h>
+#include "common/guard.h"
 
 static cgr_shape positions_shape(const job *self)
 {
     return (cgr_shape){.dtype = CGR_INT64, .rank = 2, .dims = {self->task_count, 2}};
-}
-
-static bool writes(const job *self)
-{
-    return self->settings->save && self->settings->team->rank == 0;
 }
 
 static const cgr_nest *make_notes(const job *self, cgr_arena *arena, cgr_error *error)
@@ -28,7 +22,7 @@ static const cgr_nest *make_notes(const job *self, cgr_arena *arena, cgr_error *
 
 cgr_status checkpoint_save(const job *self, cgr_error *error)
 {
-    if (!writes(self))
+    if (!job_saves(self))
         return CGR_OK;
     cgr_arena *scratch = cgr_arena_new(cgr_arena_config(self->context->arena), error);
     const cgr_nest *notes = scratch ? make_notes(self, scratch, error) : NULL;
@@ -38,28 +32,14 @@ cgr_status checkpoint_save(const job *self, cgr_error *error)
     return status;
 }
 
-static cgr_status give_up(FILE *file, void *opened, cgr_error *error)
-{
-    (void)file;
-    *(bool *)opened = true;
-    return CGR_FAIL(error, CGR_ERROR_FILE, "only a probe");
-}
-
-cgr_status checkpoint_probe(const job *self, cgr_error *error)
-{
-    if (!writes(self))
-        return CGR_OK;
-    bool opened = false;
-    cgr_status status = cgr_file_replace(self->settings->save, give_up, &opened, error);
-    return opened ? CGR_OK : status;
-}
-
 cgr_status checkpoint_resume(job *self, cgr_error *error)
 {
     const char *path = self->settings->resume;
     if (!path)
         return CGR_OK;
+    self->context->guard->succeeding = true;
     const cgr_nest *notes = cgr_trainer_resume(self->trainer, path, error);
+    self->context->guard->succeeding = false;
     if (!notes)
         return error->status;
     const cgr_tensor *positions = cgr_nest_get(notes, "positions");

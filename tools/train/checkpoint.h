@@ -8,7 +8,4 @@
 cgr_status checkpoint_resume(job *self, cgr_error *error);
 cgr_status checkpoint_save(const job *self, cgr_error *error);
 
-/* Finds out before training that the file cannot be written. It changes nothing. */
-cgr_status checkpoint_probe(const job *self, cgr_error *error);
-
 #endif

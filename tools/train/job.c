@@ -8,6 +8,7 @@
 
 #include <math.h>
 #include <string.h>
+#include <unistd.h>
 
 #define JOB_KEYS                                                                             \
     "model", "optimizer", "steps", "epochs", "seed", "checkpoint_every", "tasks", "comment", \
@@ -65,24 +66,42 @@ static cgr_status check_job(const cgr_nest *json, cgr_error *error)
     return CGR_OK;
 }
 
+bool job_saves(const job *self)
+{
+    return self->settings->save && self->settings->team->rank == 0;
+}
+
+cgr_status job_check_save(const job *self)
+{
+    return job_saves(self)
+               ? cgr_model_can_save(self->model, self->settings->save, self->context->error)
+               : CGR_OK;
+}
+
+/* A word with "." or "/" is a file. Any other is a type, unless only a file has that name. */
+static bool names_file(const command_context *context, const char *word, const char *path)
+{
+    cgr_error ignored;
+    return strpbrk(word, "./") ||
+           (!cgr_registry_type(context->registry, word, &ignored) && access(path, F_OK) == 0);
+}
+
 static cgr_status open_model(job *self, const cgr_nest *spec, uint64_t seed)
 {
     const command_context *context = self->context;
     cgr_error *error = context->error;
     const char *name = cgr_nest_text(spec);
-    if (name && strchr(name, '.')) {
-        const char *path = cgr_file_beside(context->arena, cgr_json_file(spec), name, error);
-        self->model = path ? cgr_model_load(context->registry, path, error) : NULL;
-    } else {
-        self->model = cgr_model_new(context->registry, spec, error);
-    }
-    if (!model_keep(context, self->model))
+    const char *path =
+        name ? cgr_file_beside(context->arena, cgr_json_file(spec), name, error) : NULL;
+    if (name && !path)
+        return error->status;
+    self->model = name && names_file(context, name, path)
+                      ? model_load(context, path)
+                      : model_keep(context, cgr_model_new(context->registry, spec, error));
+    if (!self->model)
         return locate(spec, error);
     cgr_model_seed(self->model, seed);
-    const char *weights = self->settings->weights;
-    self->from_spec =
-        !weights && !self->settings->resume && !(name && cgr_ends_with(name, ".safetensors"));
-    return weights ? cgr_model_load_weights(self->model, weights, error) : CGR_OK;
+    return model_load_weights(context, self->model, self->settings->weights);
 }
 
 static cgr_status open_data(const command_context *context, task *self)
@@ -181,8 +200,8 @@ cgr_status job_open(job *self, const command_context *context, const train_setti
         return error->status;
     self->checkpoint_every = cgr_get_size(options, "checkpoint_every");
     uint64_t seed = (uint64_t)cgr_get_integer(json, "seed");
-    if (open_model(self, cgr_nest_get(json, "model"), seed) || open_tasks(self, json) ||
-        measure(self, options, error))
+    if (open_model(self, cgr_nest_get(json, "model"), seed) || job_check_save(self) ||
+        open_tasks(self, json) || measure(self, options, error))
         return error->status;
     return open_trainer(self, cgr_nest_get(json, "optimizer"), seed);
 }

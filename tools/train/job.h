@@ -25,7 +25,6 @@ typedef struct job {
     const command_context *context;
     const train_settings *settings;
     cgr_model *model;
-    bool from_spec; /* the parameters are made, not loaded */
     cgr_trainer *trainer;
     size_t task_count;
     task *tasks;
@@ -35,6 +34,10 @@ typedef struct job {
 } job;
 
 cgr_status job_open(job *self, const command_context *context, const train_settings *settings);
+
+/* Whether this process writes the file of --save. If so, the second finds out whether it can. */
+bool job_saves(const job *self);
+cgr_status job_check_save(const job *self);
 
 /* Names the task in a message that has no place yet, and returns the status. */
 cgr_status task_blame(const task *self, cgr_error *error);

@@ -20,11 +20,12 @@ static void note_signal(int number)
     signalled = 1;
 }
 
-static void catch_signals(void)
+/* A shell has its background jobs ignore SIGINT, so that Ctrl-C at the terminal spares them. */
+static void catch_unless_ignored(int number)
 {
-    struct sigaction action = {.sa_handler = note_signal, .sa_flags = SA_RESTART};
-    sigaction(SIGINT, &action, NULL);
-    sigaction(SIGTERM, &action, NULL);
+    struct sigaction action = {.sa_handler = note_signal, .sa_flags = SA_RESTART}, inherited;
+    if (sigaction(number, NULL, &inherited) == 0 && inherited.sa_handler != SIG_IGN)
+        sigaction(number, &action, NULL);
 }
 
 cgr_status loop_prepare(job *self, cgr_error *error)
@@ -88,7 +89,8 @@ cgr_status loop_run(job *self, event_file *events, outcome *result, cgr_error *e
     const train_settings *settings = self->settings;
     uint64_t last = settings->steps < self->length ? settings->steps : self->length;
     progress meter;
-    catch_signals();
+    catch_unless_ignored(SIGINT);
+    catch_unless_ignored(SIGTERM);
     progress_start(&meter, cgr_trainer_steps(self->trainer), last, settings->team->rank == 0);
     cgr_status status = take_steps(self, events, &meter, error);
     *result = (outcome){progress_finish(&meter), cgr_trainer_steps(self->trainer) < last};

@@ -56,14 +56,16 @@ static cgr_status rehearse(const job *self, event_file **events)
 {
     const command_context *context = self->context;
     const char *folder = self->settings->tensorboard;
-    if (checkpoint_probe(self, context->error) || !validate(self, context->error))
+    if (!validate(self, context->error))
         return context->error->status;
-    if (self->settings->save && self->from_spec)
+    if (self->settings->save && !cgr_model_weights_file(self->model))
         model_complete(context, self->model, CGR_SIZED(cgr_trace, .batch = 1));
-    if (folder)
-        *events =
-            events_open(context->arena, folder, cgr_trainer_steps(self->trainer), context->error);
-    return folder && !*events ? context->error->status : CGR_OK;
+    if (!folder)
+        return CGR_OK;
+    *events = events_open(context->arena, folder, cgr_trainer_steps(self->trainer), context->error);
+
+    /* The new folder may have taken the name of the file. */
+    return *events ? job_check_save(self) : context->error->status;
 }
 
 static cgr_status train(const train_settings *settings, const command_context *context)
@@ -96,7 +98,8 @@ int main(int argc, char **argv)
     team others = {0};
     train_settings settings = {.steps = UINT64_MAX, .threads = 1, .team = &others};
     const command_option options[] = {
-        {"save", "FILE", "write the model, with all that --resume needs", .text = &settings.save},
+        {"save", "FILE", "write the model, with all that --resume needs", .text = &settings.save,
+         .output = OUTPUT_CHECKPOINT},
         {"weights", "FILE", "start from these parameters", .text = &settings.weights},
         {"resume", "FILE", "go on from a file that --save wrote", .text = &settings.resume},
         {"steps", "N", "stop early, after the job's step N", .integer = &settings.steps},

@@ -36,16 +36,20 @@ static cgr_status sum(void *user, float *values, size_t count, cgr_error *error)
 
 cgr_status team_join(team *self, cgr_error *error)
 {
+    static const char advice[] = "start them with Open MPI's mpirun";
     *self = (team){.ranks = 1};
-    if (!getenv(TEAM_VARIABLE))
-        return CGR_OK;
+    const char *started = getenv(TEAM_VARIABLE);
+    if (!started)
+        return team_check_alone(advice, error);
     int provided, rank, ranks;
     if (MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided) != MPI_SUCCESS)
         return CGR_FAIL(error, CGR_ERROR_RUN, "MPI cannot start");
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
     *self = (team){.rank = (size_t)rank, .ranks = (size_t)ranks, .sum = sum};
-    return CGR_OK;
+
+    /* Under the mpirun of another install, each process may find only itself. */
+    return ranks == 1 && strcmp(started, "1") != 0 ? team_check_alone(advice, error) : CGR_OK;
 }
 
 void team_leave(team *self, int exit_status)

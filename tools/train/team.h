@@ -18,7 +18,11 @@ typedef struct team {
     size_t capacity;
 } team;
 
+/* Fails if a launcher has started other processes that cannot be joined. */
 cgr_status team_join(team *self, cgr_error *error);
+
+/* For team_join, once it has joined nobody. `advice` says what would work. */
+cgr_status team_check_alone(const char *advice, cgr_error *error);
 
 /* With a status other than 0 it ends the others too, who would wait for this one for ever. */
 void team_leave(team *self, int exit_status);

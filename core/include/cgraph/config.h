@@ -2,7 +2,7 @@
 #ifndef CGRAPH_CONFIG_H
 #define CGRAPH_CONFIG_H
 
-#include <cgraph/api.h>
+#include <cgraph/error.h>
 
 CGR_BEGIN_DECLS
 
@@ -31,6 +31,11 @@ typedef struct cgr_config {
     /* Optional, and given `user` too: hears of what works, but perhaps not as its author meant. It
      * may be called from any thread that calls the library or reads ahead, and never by a run. */
     cgr_warn *warn;
+
+    /* Optional, with the same `user` and threads: is asked, perhaps more than once, before a file
+     * is read or a plugin loaded, and for all of a source's files when it is made. To refuse the
+     * file, it fills the error and returns its status. */
+    cgr_status (*may_read)(void *user, const char *path, cgr_error *error);
 } cgr_config;
 
 CGR_END_DECLS

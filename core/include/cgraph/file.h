@@ -15,8 +15,10 @@ CGR_API FILE *cgr_file_open(cgr_arena *arena, const char *path, cgr_error *error
 CGR_API cgr_status cgr_file_read(cgr_arena *arena, const char *path, size_t limit,
                                  cgr_string *content, cgr_error *error);
 
-/* Has `fill` write a temporary beside `path`, syncs it and renames it. `fill` need not test its
- * writes. After any failure the earlier file stands and no temporary is left. */
+/* Has `fill` write a temporary beside `path`, syncs it, renames it and syncs the folder. `fill`
+ * need not test its writes. A link stays a link, and a file keeps its mode and, where the system
+ * allows, its owner. After a failure no temporary is left, and the earlier file stands unless only
+ * the last sync failed. */
 CGR_API cgr_status cgr_file_replace(const char *path,
                                     cgr_status (*fill)(FILE *file, void *user, cgr_error *error),
                                     void *user, cgr_error *error);

@@ -11,8 +11,8 @@ CGR_BEGIN_DECLS
 typedef struct cgr_model cgr_model;
 typedef struct cgr_component cgr_component;
 
-/* New. Each checks all the wiring that needs no input. The ending of the name tells a saved model
- * (.safetensors) or a file that a plugin imports; anything else is a spec. */
+/* New. Each checks all the wiring that needs no input. The ending of the name tells a file that a
+ * plugin imports, and the first bytes tell a saved model; anything else is a spec. */
 CGR_API cgr_model *cgr_model_load(cgr_registry *registry, const char *path, cgr_error *error);
 CGR_API cgr_model *cgr_model_parse(cgr_registry *registry, const void *bytes, size_t size,
                                    const char *name, cgr_error *error);
@@ -37,16 +37,26 @@ CGR_API cgr_status cgr_model_has_method(const cgr_model *model, const char *meth
 /* A dict with a copy of every parameter so far, by path. Tracing a method makes its parameters. */
 CGR_API const cgr_nest *cgr_model_parameters(cgr_model *model, cgr_arena *arena, cgr_error *error);
 
-/* Writes the tensors of such a dict, all or none. Programs see the new values at once. */
+/* Writes the tensors of such a dict, all or none. Programs see the new values at once. A path that
+ * the model can have no use for is an error. */
 CGR_API cgr_status cgr_model_set_parameters(cgr_model *model, const cgr_nest *tensors,
                                             cgr_error *error);
 
 /* The same from a safetensors file, which must hold every parameter in use. From then on, as with
- * a saved model, a parameter that is missing is an error and never a random value. */
+ * a saved model, a parameter that is missing is an error and never a random value. A file of which
+ * nothing is used is an error, and a tensor that no method can use earns a warning: here, or where
+ * only tracing can tell, when a program is built. */
 CGR_API cgr_status cgr_model_load_weights(cgr_model *model, const char *path, cgr_error *error);
 
-/* Writes one safetensors file that needs no other, whole or not at all. */
+/* The weights, checkpoint or saved model that the parameters come from; NULL if they are made. */
+CGR_API const char *cgr_model_weights_file(cgr_model *model);
+
+/* Writes one safetensors file that needs no other, whole or not at all. A name that ends in .json
+ * or .onnx, or that a plugin imports, is an error. */
 CGR_API cgr_status cgr_model_save(cgr_model *model, const char *path, cgr_error *error);
+
+/* Finds out, before long work, whether a save under that name can be written. It writes none. */
+CGR_API cgr_status cgr_model_can_save(const cgr_model *model, const char *path, cgr_error *error);
 
 /* The components, each before its children and the root first, then NULL. A "ref" is not one. */
 CGR_API const cgr_component *cgr_model_component(const cgr_model *model, size_t index);
