@@ -73,11 +73,9 @@ static cgr_status load(cgr_model *model, const char *path, cgr_error *error)
 
 static cgr_status parse(cgr_model *model, const void *bytes, size_t size, cgr_error *error)
 {
-    if (cgri_registry_file_type(model->registry, model->name)) {
-        cgr_string copy = {cgr_duplicate(model->arena, bytes, size, 1, error), size};
-        return import(model, copy.bytes ? cgri_model_embed(model, model->name, copy, error) : NULL,
+    if (cgri_registry_file_type(model->registry, model->name))
+        return import(model, cgri_model_embed(model, model->name, (cgr_string){bytes, size}, error),
                       error);
-    }
     if (!is_saved(model->name, bytes, size))
         return cgri_model_load_spec(
             model, cgr_json_parse(model->arena, bytes, size, model->name, error), error);

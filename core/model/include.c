@@ -71,13 +71,43 @@ cgri_include *cgri_include_file(cgri_loader *loader, const cgr_nest *name)
     return NULL;
 }
 
+static size_t room_left(const cgr_model *model)
+{
+    return cgr_arena_config(model->arena)->max_memory - model->bytes;
+}
+
+static cgr_status blame_limit(const cgr_model *model, cgr_error *error)
+{
+    return cgr_error_append(error, ", all that is left of the memory limit of %zu (max_memory)",
+                            cgr_arena_config(model->arena)->max_memory);
+}
+
+static cgr_status check_fits(const cgr_model *model, const char *name, size_t size,
+                             cgr_error *error)
+{
+    if (size <= room_left(model))
+        return CGR_OK;
+    cgr_error_set(error, CGR_ERROR_LIMIT, "%.500s: larger than %zu bytes", name, room_left(model));
+    return blame_limit(model, error);
+}
+
+cgr_status cgri_model_keep_file(cgr_model *model, const char *key, const cgr_tensor *file,
+                                cgr_error *error)
+{
+    size_t size = cgr_shape_bytes(cgr_tensor_shape(file));
+    if (check_fits(model, key, size, error) || cgr_map_put(model->files, key, file, error))
+        return error->status;
+    model->bytes += size;
+    return CGR_OK;
+}
+
 static cgr_status store_file(cgr_model *model, const char *key, cgr_string content,
                              cgr_error *error)
 {
     cgr_shape shape = {.dtype = CGR_UINT8, .rank = 1, .dims = {content.size}};
     void *bytes = (void *)(uintptr_t)content.bytes; // NOLINT(performance-no-int-to-ptr): only read
     const cgr_tensor *tensor = key ? cgr_tensor_wrap(model->arena, &shape, bytes, error) : NULL;
-    return tensor ? cgr_map_put(model->files, key, tensor, error) : error->status;
+    return tensor ? cgri_model_keep_file(model, key, tensor, error) : error->status;
 }
 
 bool cgri_is_embedded(const char *name)
@@ -87,8 +117,7 @@ bool cgri_is_embedded(const char *name)
 
 /* The number keeps files of one name apart. A sibling is embedded under this name, "/" and its own.
  */
-const char *cgri_model_embed(cgr_model *model, const char *path, cgr_string content,
-                             cgr_error *error)
+static const char *embed(cgr_model *model, const char *path, cgr_string content, cgr_error *error)
 {
     const char *slash = strrchr(path, '/');
     const char *key = cgr_format(model->arena, error, "$file/%zu/%s", cgr_map_size(model->files),
@@ -96,10 +125,20 @@ const char *cgri_model_embed(cgr_model *model, const char *path, cgr_string cont
     return store_file(model, key, content, error) ? NULL : key;
 }
 
+const char *cgri_model_embed(cgr_model *model, const char *path, cgr_string content,
+                             cgr_error *error)
+{
+    if (check_fits(model, path, content.size, error))
+        return NULL;
+    content.bytes = cgr_duplicate(model->arena, content.bytes, content.size, 1, error);
+    return content.bytes ? embed(model, path, content, error) : NULL;
+}
+
 static cgr_status read_file(const cgri_loader *loader, const char *path, cgr_string *content)
 {
-    return cgr_file_read(loader->arena, path, cgr_arena_config(loader->arena)->max_memory, content,
-                         loader->error);
+    cgr_status status =
+        cgr_file_read(loader->arena, path, room_left(loader->model), content, loader->error);
+    return status == CGR_ERROR_LIMIT ? blame_limit(loader->model, loader->error) : status;
 }
 
 /* The embedded name of the file that the spec names; the first request reads it. */
@@ -113,9 +152,8 @@ static const char *embed_named(const cgri_loader *loader, const cgr_nest *name)
     char real[PATH_MAX];
     cgr_string content;
     const char *path = find_file(loader, name, real);
-    key = path && !read_file(loader, path, &content)
-              ? cgri_model_embed(model, path, content, loader->error)
-              : NULL;
+    key = path && !read_file(loader, path, &content) ? embed(model, path, content, loader->error)
+                                                     : NULL;
     if (!key || cgri_model_inline(model, name, cgr_text_new(loader->arena, key, loader->error),
                                   loader->error))
         return NULL;

@@ -108,10 +108,14 @@ cgr_status cgri_model_inline(cgr_model *model, const cgr_nest *node, const cgr_n
                              cgr_error *error);
 const cgr_nest *cgri_model_inlined(const cgr_model *model, const cgr_nest *node);
 
-/* Embeds a file, and gives the name under which cgr_load_file finds it. */
+/* Embeds a copy of a file, and gives the name under which cgr_load_file finds it. */
 const char *cgri_model_embed(cgr_model *model, const char *path, cgr_string content,
                              cgr_error *error);
 bool cgri_is_embedded(const char *name);
+
+/* Counts an embedded file toward the memory limit. It and its name must outlive the model. */
+cgr_status cgri_model_keep_file(cgr_model *model, const char *key, const cgr_tensor *file,
+                                cgr_error *error);
 
 /* cgr_model_space, for a caller that holds the lock. */
 const cgr_space *cgri_model_space(const cgr_model *model, const cgr_method *method);

@@ -15,7 +15,7 @@ cgr_status cgri_model_check_room(const cgr_model *model, size_t bytes, cgr_error
     if (bytes <= limit - model->bytes)
         return CGR_OK;
     return CGR_FAIL(error, CGR_ERROR_LIMIT,
-                    "parameters and buffers need at least %zu bytes, past the memory limit of %zu",
+                    "weights and buffers need at least %zu bytes, past the memory limit of %zu",
                     model->bytes + bytes, limit);
 }
 

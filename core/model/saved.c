@@ -247,8 +247,8 @@ static cgr_status restore(cgr_model *model, cgr_arena *store, FILE *file, cgr_er
     for (size_t i = 0; i < cgr_nest_size(content.tensors); i++) {
         const char *name = cgr_nest_keys(content.tensors)[i];
         if (cgri_is_embedded(name) &&
-            cgr_map_put(model->files, name, cgr_nest_item(content.tensors, i), error))
-            return CGR_ERROR_MEMORY;
+            cgri_model_keep_file(model, name, cgr_nest_item(content.tensors, i), error))
+            return error->status;
     }
     model->sealed = true;
     const cgr_nest *spaces = parse_entry(model, content.metadata, "cgraph.spaces", error);

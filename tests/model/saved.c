@@ -173,6 +173,41 @@ TEST(weights_do_not_replace_an_imported_file)
     assert_warned("a.digit/data", "not used");
 }
 
+static void release_registry(void *registry)
+{
+    cgr_registry_release(registry);
+}
+
+static cgr_registry *limited_to(size_t bytes)
+{
+    cgr_registry *registry = cgr_registry_new(CGR_SIZED(cgr_config, .max_memory = bytes), &error);
+    assert_made(registry);
+    assert_ok(cgr_arena_defer(arena, release_registry, registry, &error));
+    assert_ok(cgr_registry_add(registry, &cgr_plugin_digit, &error));
+    return registry;
+}
+
+TEST(embedded_files_count_toward_the_memory_limit)
+{
+    const char *large = cgr_format(arena, &error, "%0100000d", 7);
+    const char *paths[] = {scratch_file("a.digit", "data"), scratch_path("saved")};
+    scratch_file("data", large);
+    ck_assert_ptr_null(cgr_model_load(limited_to(100003), paths[0], &error));
+    assert_says("data", "99999 bytes", "100003", "max_memory");
+    ck_assert_ptr_null(cgr_model_parse(limited_to(99999), large, 100000, "b.digit", &error));
+    assert_says("b.digit", "max_memory");
+
+    /* Either way, the files leave no room for a program's buffers. */
+    for (size_t i = 0; i < CGR_COUNT(paths); i++) {
+        cgr_model *model = cgr_model_load(limited_to(100004), paths[i], &error);
+        assert_made(model);
+        assert_ok(cgr_model_save(model, paths[1], &error));
+        ck_assert_ptr_null(run_method(model, NULL, "0"));
+        assert_says("memory limit of 100004");
+        cgr_model_release(model);
+    }
+}
+
 TEST(a_saved_import_serves_as_weights_only_for_itself)
 {
     assert_ok(cgr_registry_add(test_registry(), &cgr_plugin_digit, &error));

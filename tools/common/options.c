@@ -24,7 +24,7 @@ enum shared_option {
 
 static const command_option shared_options[SHARED_COUNT] = {
     [PLUGIN] = {"plugin", "FILE", .help = "load this plugin before all others; may be repeated"},
-    [MAX_MEMORY] = {"max-memory", "BYTES", .help = "limit on parameters plus buffers (4 GiB)"},
+    [MAX_MEMORY] = {"max-memory", "BYTES", .help = "limit on weights plus buffers (4 GiB)"},
     [SHOW_HELP] = {"help", .help = "print this text"},
     [SHOW_VERSION] = {"version", .help = "print the version"},
 };

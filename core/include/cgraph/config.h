@@ -26,7 +26,7 @@ typedef struct cgr_config {
     size_t max_steps;      /* in a program: 1,000,000 */
     size_t max_calls;      /* while building one program: 10,000,000 */
     size_t max_record;     /* bytes in one record or JSON value: 256 MiB */
-    size_t max_memory;     /* bytes of parameters plus buffers, or to read a JSON value: 4 GiB */
+    size_t max_memory;     /* bytes of weights plus buffers, or to read a JSON value: 4 GiB */
 
     /* Optional, and given `user` too: hears of what works, but perhaps not as its author meant. It
      * may be called from any thread that calls the library or reads ahead, and never by a run. */
