@@ -43,6 +43,9 @@ EXTRA_core_libcgraph_core_la_DEPENDENCIES = core/exports.map
 
 include core/base/Makefile.am
 include core/value/Makefile.am
+include core/json/Makefile.am
+include core/space/Makefile.am
+include core/tensorfile/Makefile.am
 include core/plugin/Makefile.am
 include core/model/Makefile.am
 include core/build/Makefile.am

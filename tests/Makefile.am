@@ -34,6 +34,9 @@ endif
 
 include tests/base/Makefile.am
 include tests/value/Makefile.am
+include tests/json/Makefile.am
+include tests/space/Makefile.am
+include tests/tensorfile/Makefile.am
 include tests/plugin/Makefile.am
 include tests/model/Makefile.am
 include tests/build/Makefile.am

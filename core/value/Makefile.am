@@ -2,33 +2,19 @@ core_libcgraph_core_la_SOURCES += \
 	core/value/container.c \
 	core/value/convert.c \
 	core/value/copy.c \
-	core/value/decode.c \
 	core/value/elements.c \
 	core/value/elements.h \
 	core/value/internal.h \
-	core/value/json.h \
 	core/value/label.c \
 	core/value/map.c \
 	core/value/match.c \
 	core/value/match.h \
 	core/value/nest.c \
 	core/value/node.h \
-	core/value/npy.c \
 	core/value/number.c \
 	core/value/number.h \
 	core/value/origin.c \
-	core/value/parse.c \
 	core/value/path.c \
-	core/value/quote.c \
-	core/value/safetensors-read.c \
-	core/value/safetensors-write.c \
 	core/value/shape.c \
-	core/value/space-parse.c \
-	core/value/space-read.c \
-	core/value/space.h \
-	core/value/stored.c \
-	core/value/stored.h \
-	core/value/stream.c \
 	core/value/structure.c \
-	core/value/tensor.c \
-	core/value/write.c
+	core/value/tensor.c

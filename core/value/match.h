@@ -1,4 +1,4 @@
-/* The rules by which two nests agree, for the rest of this folder. */
+/* The rules by which two nests agree. */
 #ifndef CORE_VALUE_MATCH_H
 #define CORE_VALUE_MATCH_H
 

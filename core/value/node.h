@@ -1,4 +1,4 @@
-/* How a nest lies in memory, and how the files of this folder build one. */
+/* How a nest lies in memory, and how this folder and the readers of files build one. */
 #ifndef CORE_VALUE_NODE_H
 #define CORE_VALUE_NODE_H
 
@@ -75,6 +75,19 @@ static inline cgr_arena *cgri_arena_of(const cgr_nest *node)
     while (node->parsed)
         node = node->owner.parent;
     return node->owner.arena;
+}
+
+/* Whether the parsed node's parent is its origin. */
+static inline bool cgri_is_topmost(const cgr_nest *node)
+{
+    return !cgri_parent(node)->parsed;
+}
+
+static inline const cgri_origin *cgri_origin_above(const cgr_nest *node)
+{
+    while (cgri_parent(node))
+        node = cgri_parent(node);
+    return node->origin;
 }
 
 /* Makes a node a parsed one, below a parent of its own arena. */

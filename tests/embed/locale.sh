@@ -14,7 +14,7 @@ passes_in_german() {
         fail "$(grep -v Checks: stdout)"
 }
 
-for suite in value model layers source train; do
+for suite in value json space tensorfile model layers source train; do
     check passes_in_german "$suite"
 done
 finish

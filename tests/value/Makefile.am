@@ -4,12 +4,8 @@ EXTRA_DIST += tests/data/nest-cases.json
 
 tests_check_value_SOURCES = \
 	tests/embed/heap.c \
-	tests/value/json.c \
 	tests/value/nest.c \
 	tests/value/shape.c \
-	tests/value/space.c \
-	tests/value/stream.c \
-	tests/value/tensorfile.c \
 	tests/value/values.c \
 	tests/value/values.h
 tests_check_value_CPPFLAGS = $(TEST_CPPFLAGS)

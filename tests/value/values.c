@@ -1,4 +1,4 @@
-/* Values for the tests of this folder. */
+/* Values for the tests of nests, JSON, spaces and tensor files. */
 #include "values.h"
 
 #include <cgraph/random.h>

@@ -1,5 +1,5 @@
 /* Cutting a stream into JSON documents, without reading past the end of each. */
-#include "value/json.h"
+#include "json/json.h"
 
 #include <errno.h>
 #include <string.h>

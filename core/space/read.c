@@ -1,9 +1,9 @@
 /* Values of a space: reading them, and making their shapes. */
+#include "space/space.h"
 #include "value/elements.h"
 #include "value/internal.h"
-#include "value/json.h"
 #include "value/match.h"
-#include "value/space.h"
+#include "json/json.h"
 
 /* A number on which the leaves must agree. */
 typedef struct agreement {

@@ -1,5 +1,5 @@
 /* Spaces, and reading values with and without one. */
-#include "values.h"
+#include "value/values.h"
 
 #include <cgraph/convert.h>
 #include <cgraph/space.h>

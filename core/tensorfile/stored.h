@@ -1,6 +1,6 @@
 /* Elements as tensor files store them. */
-#ifndef CORE_VALUE_STORED_H
-#define CORE_VALUE_STORED_H
+#ifndef CORE_TENSORFILE_STORED_H
+#define CORE_TENSORFILE_STORED_H
 
 #include "value/node.h"
 

@@ -1,6 +1,6 @@
-/* What the JSON files of this folder share with the rest of it. */
-#ifndef CORE_VALUE_JSON_H
-#define CORE_VALUE_JSON_H
+/* What the files of this folder share with each other, with spaces and with tensor files. */
+#ifndef CORE_JSON_JSON_H
+#define CORE_JSON_JSON_H
 
 #include "value/node.h"
 

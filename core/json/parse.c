@@ -2,7 +2,7 @@
  * outside the host's allocator and limits, and its numbers go through localeconv, which threads
  * share. */
 #include "base/arena.h"
-#include "value/json.h"
+#include "json/json.h"
 
 #include <cgraph/file.h>
 #include <cgraph/map.h>

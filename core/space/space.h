@@ -1,6 +1,6 @@
 /* A parsed space: a box, or a container of spaces. */
-#ifndef CORE_VALUE_SPACE_H
-#define CORE_VALUE_SPACE_H
+#ifndef CORE_SPACE_SPACE_H
+#define CORE_SPACE_SPACE_H
 
 #include "value/node.h"
 

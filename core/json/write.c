@@ -1,6 +1,6 @@
 /* Any nest as JSON text. */
-#include "value/json.h"
 #include "value/number.h"
+#include "json/json.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 /* Streams of JSON documents. */
-#include "values.h"
+#include "value/values.h"
 
 #include <cgraph/file.h>
 

@@ -1,5 +1,5 @@
 /* Bytes as a JSON string. */
-#include "value/json.h"
+#include "json/json.h"
 
 #include <string.h>
 

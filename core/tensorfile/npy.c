@@ -1,5 +1,5 @@
 /* Reading NumPy files: a magic string, a Python dict that describes the array, and its bytes. */
-#include "value/stored.h"
+#include "tensorfile/stored.h"
 
 #include <cgraph/file.h>
 #include <cgraph/tensorfile.h>

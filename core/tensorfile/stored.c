@@ -1,5 +1,5 @@
 /* Reading the elements of tensor files straight into a tensor's buffer. */
-#include "value/stored.h"
+#include "tensorfile/stored.h"
 
 #include <errno.h>
 #include <math.h>

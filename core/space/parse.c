@@ -1,5 +1,5 @@
 /* Spaces from their JSON. */
-#include "value/space.h"
+#include "space/space.h"
 
 #include <cgraph/convert.h>
 #include <cgraph/json.h>

@@ -1,5 +1,5 @@
 /* Safetensors and NumPy files. */
-#include "values.h"
+#include "value/values.h"
 
 #include <cgraph/file.h>
 #include <cgraph/random.h>

@@ -1,6 +1,6 @@
 /* Reading safetensors files: a length, a JSON header of that length, and the tensors' bytes. */
-#include "value/json.h"
-#include "value/stored.h"
+#include "tensorfile/stored.h"
+#include "json/json.h"
 
 #include <cgraph/file.h>
 #include <cgraph/tensorfile.h>

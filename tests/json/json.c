@@ -1,5 +1,5 @@
 /* Parsing, decoding and writing JSON. */
-#include "values.h"
+#include "value/values.h"
 
 #include <cgraph/convert.h>
 #include <cgraph/path.h>

@@ -1,6 +1,6 @@
 /* Writing safetensors files. */
-#include "value/json.h"
-#include "value/stored.h"
+#include "tensorfile/stored.h"
+#include "json/json.h"
 
 #include <cgraph/file.h>
 #include <cgraph/tensorfile.h>

@@ -1,6 +1,6 @@
 /* The "$" forms, by which JSON spells tuples, composites, typed tensors and raw bytes. */
 #include "value/elements.h"
-#include "value/json.h"
+#include "json/json.h"
 
 #include <string.h>
 

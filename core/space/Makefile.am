@@ -1,0 +1,4 @@
+core_libcgraph_core_la_SOURCES += \
+	core/space/parse.c \
+	core/space/read.c \
+	core/space/space.h
