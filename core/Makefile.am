@@ -12,6 +12,7 @@ pkginclude_HEADERS = \
 	core/include/cgraph/emit.h \
 	core/include/cgraph/error.h \
 	core/include/cgraph/file.h \
+	core/include/cgraph/graph.h \
 	core/include/cgraph/json.h \
 	core/include/cgraph/map.h \
 	core/include/cgraph/method.h \
@@ -48,7 +49,10 @@ include core/space/Makefile.am
 include core/tensorfile/Makefile.am
 include core/plugin/Makefile.am
 include core/model/Makefile.am
-include core/build/Makefile.am
+include core/graph/Makefile.am
+include core/lower/Makefile.am
+include core/trace/Makefile.am
+include core/passes/Makefile.am
 include core/run/Makefile.am
 include core/source/Makefile.am
 include core/train/Makefile.am

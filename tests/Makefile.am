@@ -39,7 +39,8 @@ include tests/space/Makefile.am
 include tests/tensorfile/Makefile.am
 include tests/plugin/Makefile.am
 include tests/model/Makefile.am
-include tests/build/Makefile.am
+include tests/trace/Makefile.am
+include tests/lower/Makefile.am
 include tests/run/Makefile.am
 include tests/ops/Makefile.am
 include tests/layers/Makefile.am

@@ -1,9 +1,8 @@
 /* Arenas: the only place where the library asks for memory. */
-#include <cgraph/arena.h>
-#include <cgraph/shape.h>
-
 #include "base/arena.h"
 #include "base/sized.h"
+
+#include <cgraph/shape.h>
 
 #include <stdalign.h>
 #include <stdatomic.h>
@@ -113,6 +112,14 @@ cgr_arena *cgr_arena_new(const cgr_config *config, cgr_error *error)
     return arena;
 }
 
+cgr_arena *cgri_arena_tight(const cgr_arena *other, cgr_error *error)
+{
+    cgr_arena *arena = cgr_arena_new(&other->config, error);
+    if (arena)
+        arena->chunk_size = 0;
+    return arena;
+}
+
 cgr_arena *cgr_arena_retain(cgr_arena *arena)
 {
     if (arena)
@@ -161,7 +168,7 @@ static size_t padding(const char *address, size_t alignment)
     return -(uintptr_t)address & (alignment - 1);
 }
 
-static void *take(cgr_arena *arena, size_t bytes, size_t alignment, cgr_error *error)
+static void *take_untouched(cgr_arena *arena, size_t bytes, size_t alignment, cgr_error *error)
 {
     if (bytes > SIZE_MAX / 2)
         return out_of_memory(bytes, error);
@@ -187,7 +194,18 @@ static void *take(cgr_arena *arena, size_t bytes, size_t alignment, cgr_error *e
     }
     arena->used += (bytes + 7) / 8 * 8;
     ASAN_UNPOISON_MEMORY_REGION(memory, bytes);
-    return memset(memory, 0, bytes);
+    return memory;
+}
+
+static void *take(cgr_arena *arena, size_t bytes, size_t alignment, cgr_error *error)
+{
+    void *memory = take_untouched(arena, bytes, alignment, error);
+    return memory ? memset(memory, 0, bytes) : NULL;
+}
+
+void *cgri_alloc_untouched(cgr_arena *arena, size_t bytes, cgr_error *error)
+{
+    return take_untouched(arena, bytes, CGR_ALIGNMENT, error);
 }
 
 void *cgr_alloc(cgr_arena *arena, size_t count, size_t size, cgr_error *error)

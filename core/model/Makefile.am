@@ -9,6 +9,8 @@ core_libcgraph_core_la_SOURCES += \
 	core/model/parameter.c \
 	core/model/saved.c \
 	core/model/scope.c \
+	core/model/store.c \
+	core/model/store.h \
 	core/model/usage.c \
 	core/model/usage.h \
 	core/model/weights.c

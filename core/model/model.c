@@ -1,18 +1,21 @@
 /* A model's life, its seed and its input spaces. */
-#include "model/model.h"
+#include "model/store.h"
 
-static void release_registry(void *registry)
+/* Each program holds the model, so by now none uses a constant. */
+static void finish(void *object)
 {
-    cgr_registry_release(registry);
+    cgr_model *model = object;
+    cgri_model_drop_unused(model);
+    cgr_registry_release(model->registry);
 }
 
 cgr_model *cgri_model_create(cgr_registry *registry, const char *name, cgr_error *error)
 {
     cgr_arena *arena = cgr_arena_new(cgr_registry_config(registry), error);
     cgr_model *model = arena ? cgr_alloc(arena, 1, sizeof *model, error) : NULL;
-    if (model && !cgr_arena_defer(arena, release_registry, cgr_registry_retain(registry), error)) {
+    if (model) {
         *model = (cgr_model){.arena = arena,
-                             .registry = registry,
+                             .registry = cgr_registry_retain(registry),
                              .scope = "",
                              .name = cgr_format(arena, error, "%s", name),
                              .inlined = cgr_map_new(arena, error),
@@ -20,8 +23,8 @@ cgr_model *cgri_model_create(cgr_registry *registry, const char *name, cgr_error
                              .lock = PTHREAD_MUTEX_INITIALIZER,
                              .method_spaces = cgr_map_new(arena, error),
                              .parameters = cgr_map_new(arena, error)};
-        if (model->name && model->inlined && model->files && model->method_spaces &&
-            model->parameters)
+        if (!cgr_arena_defer(arena, finish, model, error) && model->name && model->inlined &&
+            model->files && model->method_spaces && model->parameters)
             return model;
     }
     cgr_arena_release(arena);

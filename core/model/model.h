@@ -72,9 +72,10 @@ struct cgr_model {
     cgr_map *method_spaces;     /* by method: a cgri_space that replaces the method's own */
     uint64_t seed;
     cgr_map *parameters;
-    size_t bytes;        /* of parameters and their packed copies */
-    const char *weights; /* the file that parameters must come from, if any */
-    bool built;          /* a program has been */
+    struct cgri_held *held; /* constants */
+    size_t bytes;           /* of all these and their packed copies */
+    const char *weights;    /* the file that parameters must come from, if any */
+    bool built;             /* a program has been */
 };
 
 typedef struct cgri_space {

@@ -107,11 +107,20 @@ static const void *copy_op(cgr_arena *arena, const void *descriptor, cgr_error *
         return flawed("op", op->name, "needs a name, and `run` or `prepare`", error);
     if (op->optional > cgr_names_count(op->inputs))
         return flawed("op", op->name, "has more optional inputs than names", error);
+    op->flags &= ~(unsigned)CGR_OP_VIEW;
     if (!op->outputs)
         op->outputs = 1;
     if (!op->infer)
         op->flags |= CGR_OP_FLOAT;
     return op;
+}
+
+static const void *copy_pass(cgr_arena *arena, const void *descriptor, cgr_error *error)
+{
+    const cgr_pass *pass = widen(arena, descriptor, sizeof *pass, error);
+    if (pass && (!pass->name || !pass->rewrite))
+        return flawed("pass", pass->name, "needs a name and `rewrite`", error);
+    return pass;
 }
 
 static const cgr_option *const *const options_of_every_source =
@@ -168,5 +177,6 @@ const cgr_plugin *cgri_plugin_copy(cgr_arena *arena, const cgr_plugin *plugin, c
     copy->types = copy_list(arena, copy->types, copy_type, error);
     copy->ops = copy->types ? copy_list(arena, copy->ops, copy_op, error) : NULL;
     copy->sources = copy->ops ? copy_list(arena, copy->sources, copy_source, error) : NULL;
-    return copy->sources ? copy : NULL;
+    copy->passes = copy->sources ? copy_list(arena, copy->passes, copy_pass, error) : NULL;
+    return copy->passes ? copy : NULL;
 }

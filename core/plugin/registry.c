@@ -16,7 +16,7 @@ struct cgr_registry {
     cgr_map *plugins;
     cgr_map *types;     /* by folded name or alias */
     cgr_map *spellings; /* the same names as they are written, to suggest */
-    cgr_map *ops;
+    cgr_map *ops, *passes;
     cgr_map *sources, *source_spellings; /* as for types */
 };
 
@@ -30,10 +30,11 @@ cgr_registry *cgr_registry_new(const cgr_config *config, cgr_error *error)
                                    .types = cgr_map_new(arena, error),
                                    .spellings = cgr_map_new(arena, error),
                                    .ops = cgr_map_new(arena, error),
+                                   .passes = cgr_map_new(arena, error),
                                    .sources = cgr_map_new(arena, error),
                                    .source_spellings = cgr_map_new(arena, error)};
         if (registry->plugins && registry->types && registry->spellings && registry->ops &&
-            registry->sources && registry->source_spellings)
+            registry->passes && registry->sources && registry->source_spellings)
             return registry;
     }
     cgr_arena_release(arena);
@@ -112,6 +113,8 @@ static cgr_status stage_plugin(staging *staged, const cgr_plugin *plugin)
     }
     for (const cgr_op *const *op = plugin->ops; !status && *op; op++)
         status = stage(staged, registry->ops, (*op)->name, *op);
+    for (const cgr_pass *const *pass = plugin->passes; !status && *pass; pass++)
+        status = stage(staged, registry->passes, (*pass)->name, *pass);
     for (const cgr_source_type *const *type = plugin->sources; !status && *type; type++)
         status =
             stage_name(staged, registry->sources, registry->source_spellings, (*type)->name, *type);
@@ -144,6 +147,11 @@ static const void *value_at(const cgr_map *map, size_t index)
 const cgr_plugin *cgr_registry_plugin(const cgr_registry *registry, size_t index)
 {
     return value_at(registry->plugins, index);
+}
+
+const cgr_pass *cgri_registry_pass(const cgr_registry *registry, size_t index)
+{
+    return value_at(registry->passes, index);
 }
 
 const cgr_plugin *cgri_registry_find_plugin(const cgr_registry *registry, const char *name)

@@ -14,6 +14,7 @@ bool cgri_registry_prepare_spread(const cgr_registry *registry);
 
 /* These give NULL if there is none. */
 const cgr_plugin *cgri_registry_find_plugin(const cgr_registry *registry, const char *name);
+const cgr_pass *cgri_registry_pass(const cgr_registry *registry, size_t index);
 cgr_spread *cgri_registry_spread(const cgr_registry *registry);
 const cgr_type *cgri_registry_implicit_type(const cgr_registry *registry);
 const cgr_type *cgri_registry_file_type(const cgr_registry *registry, const char *path);

@@ -144,9 +144,9 @@ static cgr_status build(cgr_cache *cache, const cgr_nest *input, size_t batch, c
     if (!program)
         return error->status;
     cgr_status status = CGR_OK;
-    if (input && cgri_match_shapes(program->inputs, input, error))
+    if (input && cgri_match_shapes(program->graph->shown.inputs, input, error))
         status = cgr_error_prefix(error, "the input is not as cgr_space_read gives it: ");
-    else if (!find_input(cache, program->inputs))
+    else if (!find_input(cache, program->graph->shown.inputs))
         status = add_session(cache, program, error);
     cgr_program_release(program);
     return status;

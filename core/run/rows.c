@@ -124,7 +124,7 @@ cgr_status cgr_session_reset_rows(cgr_session *session, size_t count, const size
 static const cgri_state *namesake(const cgr_session *session, const cgri_state *state)
 {
     const cgr_tensor *tensor =
-        cgr_nest_get(cgr_nest_get(session->program->state, state->place), state->name);
+        cgr_nest_get(cgr_nest_get(session->program->graph->shown.state, state->place), state->name);
     const cgri_value *value = tensor ? cgri_tensor_symbol(tensor) : NULL;
     return value ? value->state : NULL;
 }

@@ -10,21 +10,21 @@
 static cgr_status bind_step(cgr_session *session, const cgri_step *step, cgri_bound *bound,
                             cgr_error *error)
 {
-    const cgr_node *node = &step->node;
+    const cgr_node *node = &step->node->shown;
     const void **inputs = cgr_alloc(session->arena, node->input_count, sizeof *inputs, error);
     void **outputs = cgr_alloc(session->arena, node->output_count, sizeof *outputs, error);
     if (!inputs || !outputs)
         return CGR_ERROR_MEMORY;
     for (size_t i = 0; i < node->input_count; i++)
-        inputs[i] = step->inputs[i] ? cgri_address(session, step->inputs[i]) : NULL;
+        inputs[i] = step->inputs[i] ? cgri_buffer_address(session, step->inputs[i]) : NULL;
     for (size_t i = 0; i < node->output_count; i++)
-        outputs[i] = cgri_address(session, step->outputs[i]);
+        outputs[i] = cgri_buffer_address(session, step->outputs[i]);
     *bound = (cgri_bound){.step = {.inputs = inputs,
                                    .outputs = outputs,
                                    .count = cgr_shape_count(&node->outputs[0]),
                                    .plan = step->plan,
                                    .attributes = node->attributes,
-                                   .scratch = session->memory + session->program->block_bytes,
+                                   .scratch = session->memory + session->program->steps.block_bytes,
                                    .node = node,
                                    .error = &session->error,
                                    .parts = step->parts,
@@ -63,17 +63,17 @@ static cgr_session *instantiate(cgr_arena *arena, const cgr_program *program, cg
                                     sizeof *session->random, error);
     session->fresh = true;
     session->memory =
-        cgr_alloc_aligned(arena, program->block_bytes + program->scratch_bytes, error);
+        cgr_alloc_aligned(arena, program->steps.block_bytes + program->steps.scratch_bytes, error);
     session->steps = cgr_alloc(arena, program->steps.count, sizeof *session->steps, error);
     if (!session->random || !session->memory || !session->steps ||
         cgri_reserve_spare(session, error) || cgri_list_entries(session, error))
         return NULL;
     for (size_t i = 0; i < program->steps.count; i++)
-        if (bind_step(session, program->steps.items[i], &session->steps[i], error))
+        if (bind_step(session, &program->steps.items[i], &session->steps[i], error))
             return NULL;
-    session->inputs = bind_nest(session, program->inputs, error);
-    session->outputs = bind_nest(session, program->outputs, error);
-    session->state = bind_nest(session, program->state, error);
+    session->inputs = bind_nest(session, program->graph->shown.inputs, error);
+    session->outputs = bind_nest(session, program->graph->shown.outputs, error);
+    session->state = bind_nest(session, program->graph->shown.state, error);
     return session->inputs && session->outputs && session->state ? session : NULL;
 }
 
@@ -101,7 +101,7 @@ static __attribute__((cold, noinline)) cgr_status
 report(const cgr_session *session, const cgri_bound *failed, cgr_status status, cgr_error *error)
 {
     cgr_error_set(error, status, "%s", session->error.message);
-    cgri_component_blame(session->program->model, failed->origin->component, error);
+    cgri_node_blame(session->program->model, failed->origin->node, error);
     return status;
 }
 
@@ -142,8 +142,8 @@ uint64_t cgr_step_key(const cgr_step *step)
 {
     const cgri_bound *bound = (const cgri_bound *)step;
     const cgr_session *session = bound->session;
-    uint64_t key = cgr_random_bits(cgr_random_bits(bound->origin->stream, session->random->seed),
-                                   session->random->runs);
+    uint64_t key = cgr_random_bits(
+        cgr_random_bits(bound->origin->node->stream, session->random->seed), session->random->runs);
     size_t skipped = session->first_row ? step->count / session->rows * session->first_row : 0;
     return key + skipped * CGR_RANDOM_STRIDE;
 }

@@ -2,7 +2,7 @@
 #ifndef CORE_RUN_SESSION_H
 #define CORE_RUN_SESSION_H
 
-#include "build/program.h"
+#include "run/program.h"
 
 #include <cgraph/session.h>
 
@@ -43,15 +43,19 @@ struct cgr_session {
     cgr_error error;        /* where a step puts its message */
 };
 
+static inline void *cgri_buffer_address(const cgr_session *session, const cgri_buffer *buffer)
+{
+    return buffer->block ? session->memory + buffer->block->offset : buffer->address;
+}
+
 static inline void *cgri_address(const cgr_session *session, const cgri_value *value)
 {
-    const cgri_value *storage = value->storage;
-    return storage->block ? session->memory + storage->block->offset : storage->address;
+    return cgri_buffer_address(session, value->buffer);
 }
 
 static inline const cgr_shape *cgri_state_shape(const cgri_state *state)
 {
-    return cgr_tensor_shape(state->value->tensor);
+    return cgr_tensor_shape(state->value->shown.tensor);
 }
 
 /* For a message. */

@@ -1,5 +1,6 @@
-/* The gradient pass: each step on a path from a trainable parameter to the loss, the last first,
- * has its op emit the steps that carry the gradient back. */
+/* The gradient: each node on a path from a trainable parameter to the loss, the last first,
+ * has its op emit the nodes that carry the gradient back. */
+#include "passes/passes.h"
 #include "train/train.h"
 
 static cgr_status accumulate(const cgr_step *step)
@@ -29,42 +30,41 @@ static const cgr_op accumulate_ops[] = {
     [CGR_FLOAT32] = CGR_OP("accumulate", .outputs = 1, .flags = CGR_OP_IN_PLACE, .run = accumulate),
     [CGR_FLOAT64] = CGR_OP("accumulate", .outputs = 1, .run = accumulate_doubles)};
 
-static bool has_varying_input(const cgri_step *step)
+static bool has_varying_input(const cgri_node *node)
 {
-    for (size_t k = 0; k < step->node.input_count; k++)
-        if (step->inputs[k] && step->inputs[k]->varies)
+    for (size_t k = 0; k < node->shown.input_count; k++)
+        if (cgri_operand(node, k) && cgri_operand(node, k)->varies)
             return true;
     return false;
 }
 
-/* Returns the last step where a trained path ends in integers, if any does. */
-static const cgri_step *mark_varying(const cgri_steps *steps)
+/* Returns the last node where a trained path ends in integers, if any does. */
+static const cgri_node *mark_varying(const cgri_graph *graph)
 {
-    const cgri_step *dead_end = NULL;
-    for (size_t i = 0; i < steps->count; i++) {
-        const cgri_step *step = steps->items[i];
-        if (!has_varying_input(step))
+    const cgri_node *dead_end = NULL;
+    for (const cgri_node *node = cgri_first(graph); node; node = cgri_next(node)) {
+        if (!has_varying_input(node))
             continue;
-        for (size_t k = 0; k < step->node.output_count; k++)
-            step->outputs[k]->varies = cgr_dtype_is_float(step->node.outputs[k].dtype);
-        dead_end = step->outputs[0]->varies ? dead_end : step;
+        for (size_t k = 0; k < node->shown.output_count; k++)
+            cgri_result(node, k)->varies = cgr_dtype_is_float(node->shown.outputs[k].dtype);
+        dead_end = cgri_result(node, 0)->varies ? dead_end : node;
     }
     return dead_end;
 }
 
-static cgr_status lacks_gradient(const cgri_step *step, cgr_error *error)
+static cgr_status lacks_gradient(const cgri_node *node, cgr_error *error)
 {
     return CGR_FAIL(error, CGR_ERROR_BUILD,
                     "op %s has no gradient, but lies between a trainable parameter and the loss",
-                    step->op->name);
+                    node->shown.op->name);
 }
 
 static cgr_status add_gradient(cgri_frame *frame, cgri_value *value, const cgr_tensor *gradient)
 {
-    const cgr_shape *shape = cgr_tensor_shape(value->tensor);
+    const cgr_shape *shape = cgr_tensor_shape(value->shown.tensor);
     if (!cgr_tensor_shape(gradient) || !cgr_shape_equal(cgr_tensor_shape(gradient), shape))
         return CGR_FAIL(frame->call.error, CGR_ERROR_PLUGIN,
-                        "op %s gave %s as the gradient of a %s", frame->forward->op->name,
+                        "op %s gave %s as the gradient of a %s", frame->origin->shown.op->name,
                         cgr_nest_label(gradient).text, cgr_shape_label(shape).text);
     gradient = cgr_reshape(&frame->call, gradient, shape);
     if (gradient && value->gradient)
@@ -74,28 +74,28 @@ static cgr_status add_gradient(cgri_frame *frame, cgri_value *value, const cgr_t
     return gradient ? CGR_OK : frame->call.error->status;
 }
 
-static cgr_status lend(const cgri_builder *builder, const cgri_step *step, cgr_backward *backward)
+static cgr_status lend(const cgri_builder *builder, const cgri_node *node, cgr_backward *backward)
 {
-    size_t inputs = step->node.input_count;
-    size_t outputs = step->node.output_count;
+    size_t inputs = node->shown.input_count;
+    size_t outputs = node->shown.output_count;
     const cgr_tensor **tensors =
         cgr_alloc(builder->arena, 2 * (inputs + outputs), sizeof *tensors, builder->error);
     bool *wanted = cgr_alloc(builder->arena, inputs, sizeof *wanted, builder->error);
     if (!tensors || !wanted)
         return CGR_ERROR_MEMORY;
-    *backward = (cgr_backward){.node = &step->node,
+    *backward = (cgr_backward){.node = &node->shown,
                                .inputs = tensors,
                                .outputs = tensors + inputs,
                                .output_gradients = tensors + inputs + outputs,
                                .input_gradients = tensors + inputs + 2 * outputs,
                                .wanted = wanted};
     for (size_t k = 0; k < inputs; k++) {
-        tensors[k] = step->inputs[k] ? step->inputs[k]->tensor : cgr_none();
-        wanted[k] = step->inputs[k] && step->inputs[k]->varies;
+        tensors[k] = cgri_operand(node, k) ? cgri_operand(node, k)->shown.tensor : cgr_none();
+        wanted[k] = cgri_operand(node, k) && cgri_operand(node, k)->varies;
     }
     for (size_t k = 0; k < outputs; k++) {
-        const cgri_value *output = step->outputs[k];
-        tensors[inputs + k] = output->tensor;
+        const cgri_value *output = cgri_result(node, k);
+        tensors[inputs + k] = output->shown.tensor;
         tensors[inputs + outputs + k] = output->gradient ? output->gradient : cgr_none();
     }
     return CGR_OK;
@@ -104,29 +104,45 @@ static cgr_status lend(const cgri_builder *builder, const cgri_step *step, cgr_b
 static cgr_status carry_back(cgri_frame *frame)
 {
     cgri_builder *builder = frame->builder;
-    const cgri_step *step = frame->forward;
-    if (!step->op->gradient)
-        return lacks_gradient(step, builder->error);
+    const cgri_node *node = frame->origin;
+    if (!node->shown.op->gradient)
+        return lacks_gradient(node, builder->error);
     cgr_backward backward;
-    if (lend(builder, step, &backward))
+    if (lend(builder, node, &backward))
         return CGR_ERROR_MEMORY;
     builder->failed = false;
-    cgr_error_set(builder->error, CGR_ERROR_BUILD, "the gradient of op %s failed", step->op->name);
-    if (step->op->gradient(&frame->call, &backward) || builder->failed)
+    cgr_error_set(builder->error, CGR_ERROR_BUILD, "the gradient of op %s failed",
+                  node->shown.op->name);
+    if (node->shown.op->gradient(&frame->call, &backward) || builder->failed)
         return builder->error->status;
-    for (size_t k = 0; k < step->node.input_count; k++)
+    for (size_t k = 0; k < node->shown.input_count; k++)
         if (backward.wanted[k] && cgr_nest_kind(backward.input_gradients[k]) != CGR_KIND_NONE &&
-            add_gradient(frame, step->inputs[k], backward.input_gradients[k]))
+            add_gradient(frame, cgri_operand(node, k), backward.input_gradients[k]))
             return builder->error->status;
     return CGR_OK;
 }
 
-static bool reaches_loss(const cgri_step *step)
+static bool reaches_loss(const cgri_node *node)
 {
-    for (size_t k = 0; k < step->node.output_count; k++)
-        if (step->outputs[k]->gradient)
+    for (size_t k = 0; k < node->shown.output_count; k++)
+        if (cgri_result(node, k)->gradient)
             return true;
     return false;
+}
+
+static cgri_value *parameter_at(const cgri_builder *builder, size_t index)
+{
+    return cgr_map_get(builder->parameters, cgr_map_keys(builder->parameters)[index]);
+}
+
+static cgr_status mark_gradients(const cgri_builder *builder)
+{
+    for (size_t i = 0; i < cgr_map_size(builder->parameters); i++) {
+        const cgr_tensor *gradient = parameter_at(builder, i)->gradient;
+        if (gradient && cgri_mark_ends(builder, gradient))
+            return builder->error->status;
+    }
+    return CGR_OK;
 }
 
 static cgr_status list_updates(cgri_builder *builder, cgri_updates *updates)
@@ -136,11 +152,11 @@ static cgr_status list_updates(cgri_builder *builder, cgri_updates *updates)
     if (!updates->items)
         return CGR_ERROR_MEMORY;
     for (size_t i = 0; i < count; i++) {
-        cgri_value *weights =
-            cgr_map_get(builder->parameters, cgr_map_keys(builder->parameters)[i]);
+        cgri_value *weights = parameter_at(builder, i);
         if (!weights->gradient)
             continue;
-        cgri_value *gradient = cgri_keep(builder, cgri_value_of(builder, weights->gradient));
+        cgri_value *gradient =
+            cgri_keep(builder->graph, cgri_value_of(builder->graph, weights->gradient));
         if (!gradient)
             return builder->error->status;
         updates->items[updates->count++] = (cgri_update){.weights = weights, .gradient = gradient};
@@ -148,32 +164,39 @@ static cgr_status list_updates(cgri_builder *builder, cgri_updates *updates)
     return CGR_OK;
 }
 
-cgr_status cgri_append_gradients(cgri_frame *frame, const cgr_tensor *loss, cgri_updates *updates)
+static cgr_status carry_all_back(cgri_frame *frame, const cgr_tensor *loss)
 {
     cgri_builder *builder = frame->builder;
-    const cgri_step *dead_end = mark_varying(&builder->steps);
-    cgri_value *last = cgri_value_of(builder, loss);
+    cgri_value *last = cgri_value_of(builder->graph, loss);
     const cgr_tensor *one =
         last ? cgr_reshape(&frame->call, cgr_scalar(&frame->call, 1), cgr_tensor_shape(loss))
              : NULL;
     if (!one)
         return builder->error->status;
     last->gradient = last->varies ? one : NULL;
-
-    for (size_t i = builder->steps.count; i-- > 0;) {
-        const cgri_step *step = builder->steps.items[i];
-        cgri_frame backward = {
-            .call = frame->call, .builder = builder, .component = step->component, .forward = step};
-        if (reaches_loss(step) && carry_back(&backward))
-            return cgri_component_blame(builder->model, step->component, builder->error);
+    for (const cgri_node *node = builder->graph->last; node; node = node->previous) {
+        cgri_frame backward = cgri_frame_for(builder, node);
+        if (reaches_loss(node) && carry_back(&backward))
+            return cgri_node_blame(builder->model, node, builder->error);
     }
-    cgr_status status = list_updates(builder, updates);
-    if (status || updates->count)
-        return status;
-    if (dead_end)
+    return CGR_OK;
+}
+
+cgr_status cgri_append_gradients(cgri_frame *frame, const cgr_tensor *loss, cgri_updates *updates)
+{
+    cgri_builder *builder = frame->builder;
+    if (cgri_mark_ends(builder, loss) || cgri_run_passes(builder, false))
+        return builder->error->status;
+    const cgri_node *dead_end = mark_varying(builder->graph);
+    if (carry_all_back(frame, loss) || mark_gradients(builder) || cgri_run_passes(builder, true) ||
+        list_updates(builder, updates))
+        return builder->error->status;
+    if (updates->count)
+        return CGR_OK;
+    if (dead_end) {
         lacks_gradient(dead_end, builder->error);
-    else
-        cgr_error_set(builder->error, CGR_ERROR_BUILD, "it depends on no trainable parameter");
-    return cgri_component_blame(builder->model, dead_end ? dead_end->component : frame->component,
-                                builder->error);
+        return cgri_node_blame(builder->model, dead_end, builder->error);
+    }
+    cgr_error_set(builder->error, CGR_ERROR_BUILD, "it depends on no trainable parameter");
+    return cgri_component_blame(builder->model, frame->component, builder->error);
 }

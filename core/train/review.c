@@ -112,14 +112,14 @@ const cgr_tensor *cgri_append_review(cgri_frame *frame, const cgr_training *trai
     const cgr_tensor **inputs =
         cgr_alloc(builder->arena, 1 + updates->count, sizeof *inputs, builder->error);
     const cgri_value *kept =
-        self && inputs ? cgri_keep(builder, cgri_value_of(builder, loss)) : NULL;
+        self && inputs ? cgri_keep(builder->graph, cgri_value_of(builder->graph, loss)) : NULL;
     if (!kept)
         return NULL;
     *self = (review){CGR_OP("review", .outputs = 1, .data = self, .infer = infer,
                             .prepare = prepare, .run = run),
                      training, share, *updates};
-    inputs[0] = kept->tensor;
+    inputs[0] = kept->shown.tensor;
     for (size_t i = 0; i < updates->count; i++)
-        inputs[1 + i] = updates->items[i].gradient->tensor;
+        inputs[1 + i] = updates->items[i].gradient->shown.tensor;
     return cgri_emit(frame, &self->op, (cgr_inputs){1 + updates->count, inputs}, CGR_NO_ATTRIBUTES);
 }

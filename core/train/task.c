@@ -117,7 +117,9 @@ static cgr_session *build(request *self, cgri_tracer *tracer, cgr_error *error)
                   .reference = trainer->training.reference);
     cgr_program *program = cgri_program_build(trainer->model, trace, tracer, self, error);
     trainer->started |= program != NULL;
-    cgr_session *session = program ? cgr_session_new(program, error) : NULL;
+    cgr_session *session = program && !cgri_watch_updates(trainer, &self->made.updates, error)
+                               ? cgr_session_new(program, error)
+                               : NULL;
     cgr_program_release(program);
     if (!session)
         return NULL;

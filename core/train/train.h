@@ -64,7 +64,8 @@ cgr_status cgri_batch_feed(const cgri_batch *batch, const cgr_session *session,
 const cgr_nest *cgri_align_targets(cgr_call *call, const cgr_nest *result, const cgr_nest *targets);
 
 /* gradient.c: appends the steps that find the loss's gradients, and lists the parameters that have
- * one. `frame` is the loss's. */
+ * one. `frame` is the loss's. The passes run here, around the gradient: what is appended later
+ * writes parameters, so its order must stay. */
 cgr_status cgri_append_gradients(cgri_frame *frame, const cgr_tensor *loss, cgri_updates *updates);
 
 /* review.c: appends the step that sums the loss and the gradients over all processes, fails unless
@@ -78,5 +79,9 @@ bool cgri_all_finite(const float *values, size_t count);
 /* update.c: appends the optimizer's steps, which write the parameters and its own state. */
 cgr_status cgri_append_updates(cgri_builder *builder, const cgr_trainer *trainer,
                                const cgri_updates *updates);
+
+/* Once the program is built: notes which of these parameters begin finite. */
+cgr_status cgri_watch_updates(const cgr_trainer *trainer, const cgri_updates *updates,
+                              cgr_error *error);
 
 #endif

@@ -24,7 +24,7 @@ static const cgr_tensor *optimizer_state(cgri_frame *frame, const char *name, fl
         *value->state = (cgri_state){.next = update->states, .value = value};
         update->states = value->state;
     }
-    return value ? value->tensor : NULL;
+    return value ? value->shown.tensor : NULL;
 }
 
 const cgr_tensor *cgr_optimizer_state(cgr_call *call, const char *name, float initial)
@@ -34,19 +34,17 @@ const cgr_tensor *cgr_optimizer_state(cgr_call *call, const char *name, float in
 }
 
 /* Whether `next` comes of an op that may write it over `target`, which nothing reads afterwards,
- * directly or through a view. Only the steps from `first` on can see `target`. */
-static bool can_overwrite(const cgri_builder *builder, size_t first, const cgri_value *target,
-                          const cgri_value *next)
+ * directly or through a view. Only the nodes after `before` can see `target`. */
+static bool can_overwrite(const cgri_node *before, const cgri_value *target, const cgri_value *next)
 {
     bool written = false;
-    for (size_t i = first; i < builder->steps.count; i++) {
-        const cgri_step *step = builder->steps.items[i];
-        bool earlier = !written && step->op != &cgri_reshape_op;
+    for (const cgri_node *node = cgri_next(before); node; node = cgri_next(node)) {
+        bool earlier = !written && node->shown.op != &cgri_reshape_op;
         size_t reads = 0;
-        for (size_t k = 0; k < step->node.input_count; k++) {
-            reads += step->inputs[k] == target;
-            if (step->inputs[k] == target && k < step->node.output_count &&
-                step->outputs[k] == next && (step->op->flags & CGR_OP_UPDATE)) {
+        for (size_t k = 0; k < node->shown.input_count; k++) {
+            reads += cgri_operand(node, k) == target;
+            if (cgri_operand(node, k) == target && k < node->shown.output_count &&
+                cgri_result(node, k) == next && (node->shown.op->flags & CGR_OP_UPDATE)) {
                 written = true;
                 earlier = false;
                 reads--;
@@ -55,34 +53,29 @@ static bool can_overwrite(const cgri_builder *builder, size_t first, const cgri_
         if (reads && !earlier)
             return false;
     }
-    return written && !next->address && !builder->trace.reference;
+    return written && !next->address;
 }
 
-static cgr_status write_back(cgri_builder *builder, size_t first, const cgri_value *target,
+static cgr_status write_back(cgri_graph *graph, const cgri_node *before, const cgri_value *target,
                              cgri_value *next)
 {
-    if (!can_overwrite(builder, first, target, next)) {
-        cgri_value *copy =
-            cgri_value_shaped(builder, cgr_tensor_shape(target->tensor), CGRI_RESULT);
-        if (cgri_steps_add(
-                builder, &builder->steps,
-                cgri_step_between(builder, &cgri_copy_op, next, copy, builder->model->root)))
-            return builder->error->status;
-        next = copy;
-    }
+    if (graph->reference || !can_overwrite(before, target, next))
+        next = cgri_copy(graph, next);
+    if (!next)
+        return graph->error->status;
     next->address = target->address;
-    next->kept = true;
+    next->shown.kept = true;
     return CGR_OK;
 }
 
 /* Every new value is taken before any is written, as one may be another's old value. */
-static cgr_status write_all_back(cgri_builder *builder, size_t first, cgri_state *states)
+static cgr_status write_all_back(cgri_graph *graph, const cgri_node *before, cgri_state *states)
 {
-    if (cgri_keep_updates(builder, states))
-        return builder->error->status;
+    if (cgri_keep_updates(graph, states))
+        return graph->error->status;
     for (const cgri_state *state = states; state; state = state->next)
-        if (state->update && write_back(builder, first, state->value, state->update))
-            return builder->error->status;
+        if (state->update && write_back(graph, before, state->value, state->update))
+            return graph->error->status;
     return CGR_OK;
 }
 
@@ -97,13 +90,13 @@ static cgr_status append_update(cgri_builder *builder, const cgr_model *optimize
         return builder->error->status;
     update->count = count->address;
 
-    size_t first = builder->steps.count;
+    const cgri_node *before = builder->graph->last;
     builder->update = update;
     const cgr_nest *result = cgri_trace_model(
         builder, optimizer, NULL,
         cgr_dict_new(builder->arena, 4, CGR_NAMES("weights", "gradient", "step", "progress"),
-                     CGR_LIST(cgr_nest, update->weights->tensor, update->gradient->tensor,
-                              count->tensor, progress),
+                     CGR_LIST(cgr_nest, update->weights->shown.tensor,
+                              update->gradient->shown.tensor, count->shown.tensor, progress),
                      builder->error));
     builder->update = NULL;
     if (result && !(cgr_tensor_shape(result) &&
@@ -114,9 +107,11 @@ static cgr_status append_update(cgri_builder *builder, const cgr_model *optimize
                       cgr_nest_label(result).text);
         return cgri_component_blame(optimizer, optimizer->root, builder->error);
     }
-    cgri_state weights = {
-        .next = update->states, .value = update->weights, .update = cgri_value_of(builder, result)};
-    return weights.update ? write_all_back(builder, first, &weights) : builder->error->status;
+    cgri_state weights = {.next = update->states,
+                          .value = update->weights,
+                          .update = cgri_value_of(builder->graph, result)};
+    return weights.update ? write_all_back(builder->graph, before, &weights)
+                          : builder->error->status;
 }
 
 static cgr_status watch(const cgr_trainer *trainer, const cgri_parameter *weights, cgr_error *error)
@@ -128,16 +123,24 @@ static cgr_status watch(const cgr_trainer *trainer, const cgri_parameter *weight
     return path ? cgr_map_put(trainer->finite, path, path, error) : error->status;
 }
 
+cgr_status cgri_watch_updates(const cgr_trainer *trainer, const cgri_updates *updates,
+                              cgr_error *error)
+{
+    for (size_t i = 0; i < updates->count; i++)
+        if (watch(trainer, updates->items[i].weights->parameter, error))
+            return error->status;
+    return CGR_OK;
+}
+
 cgr_status cgri_append_updates(cgri_builder *builder, const cgr_trainer *trainer,
                                const cgri_updates *updates)
 {
-    cgri_value *progress = cgri_value_shaped(builder, &(cgr_shape){0}, CGRI_STATE);
+    cgri_value *progress = cgri_value_shaped(builder->graph, &(cgr_shape){0}, CGR_ROLE_STATE);
     if (!progress)
         return builder->error->status;
     progress->address = trainer->progress;
     for (size_t i = 0; i < updates->count; i++)
-        if (append_update(builder, trainer->optimizer, progress->tensor, &updates->items[i]) ||
-            watch(trainer, updates->items[i].weights->parameter, builder->error))
+        if (append_update(builder, trainer->optimizer, progress->shown.tensor, &updates->items[i]))
             return builder->error->status;
     return CGR_OK;
 }

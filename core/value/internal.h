@@ -13,6 +13,9 @@ const cgr_tensor *cgri_tensor_shapeless(cgr_arena *arena, cgr_error *error);
 /* The shape of an outline that nobody else has seen yet, to change. */
 cgr_shape *cgri_outline_shape(const cgr_tensor *outline);
 
+/* The arena that a nest lives in; NULL for one that needs none. */
+const cgr_arena *cgri_nest_arena(const cgr_nest *nest);
+
 /* The tracer's record of a tensor that it made itself; NULL for any other. A copy has none. */
 void *cgri_tensor_symbol(const cgr_tensor *tensor);
 void cgri_tensor_set_symbol(const cgr_tensor *tensor, void *symbol);

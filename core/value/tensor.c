@@ -101,6 +101,11 @@ cgr_shape *cgri_outline_shape(const cgr_tensor *outline)
     return &outline->tensor->shape;
 }
 
+const cgr_arena *cgri_nest_arena(const cgr_nest *nest)
+{
+    return cgri_arena_of(nest);
+}
+
 void *cgri_tensor_symbol(const cgr_tensor *tensor)
 {
     return is_tensor(tensor) ? tensor->tensor->symbol : NULL;

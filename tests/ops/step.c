@@ -48,8 +48,13 @@ static const cgr_nest *emit_gradients(cgr_call *call, cgr_inputs inputs, cgr_att
         given[i] = cgr_none();
     }
     given[0] = cgr_reshape(call, read_input(cgr_nest_get(current.use, "dy"), 1), output_shapes);
-    cgr_node node = {inputs.count,     input_shapes,     op->outputs, output_shapes,
-                     attributes.count, attributes.items, op->data};
+    cgr_node node = {.input_count = inputs.count,
+                     .inputs = input_shapes,
+                     .output_count = op->outputs,
+                     .outputs = output_shapes,
+                     .attribute_count = attributes.count,
+                     .attributes = attributes.items,
+                     .data = op->data};
     if (op->gradient(call, &(cgr_backward){&node, padded, outputs, given, wanted, gradients}))
         return NULL;
     for (size_t i = 0; i < inputs.count; i++)

@@ -3,7 +3,7 @@
 #define CGRAPH_DESCRIPTOR_H
 
 #include <cgraph/component.h>
-#include <cgraph/op.h>
+#include <cgraph/graph.h>
 #include <cgraph/source.h>
 
 CGR_BEGIN_DECLS
@@ -27,6 +27,8 @@ typedef struct cgr_plugin {
     /* Optional: gets `spread` ready. It is called for each program that asks for several threads,
      * on the thread that builds it. A failure is a warning, and that program uses one thread. */
     cgr_status (*prepare_spread)(cgr_error *error);
+
+    const cgr_pass *const *passes;
 } cgr_plugin;
 
 /* With CGR_LINKED_PLUGIN defined, the descriptor of plugin NAME is cgr_plugin_NAME, so a host can

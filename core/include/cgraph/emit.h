@@ -27,7 +27,7 @@ typedef struct cgr_attributes {
 
 /* Adds a step of any plugin's op, and returns its output, or a tuple if the op has several. An
  * absent input is cgr_none(), and absent attributes are 0. Any tensor with data is a constant; a
- * step on constants alone runs at once and gives constants. */
+ * step on such tensors alone runs at once and gives constants. */
 CGR_API const cgr_nest *cgr_emit(cgr_call *call, const char *op, cgr_inputs inputs,
                                  cgr_attributes attributes);
 
@@ -37,6 +37,14 @@ CGR_API const cgr_tensor *cgr_reshape(cgr_call *call, const cgr_tensor *tensor,
 
 /* A float32 constant of rank 0. */
 CGR_API const cgr_tensor *cgr_scalar(cgr_call *call, float value);
+
+/* Weights that never change: a tensor with data at any address, best one that `create` made in the
+ * model's arena. The result is a shape alone, and so are the results of steps on it and other
+ * constants. Those steps run once for the model, and it holds only what its programs read. */
+CGR_API const cgr_tensor *cgr_constant(cgr_call *call, const char *name, const cgr_tensor *tensor);
+
+/* Such a constant with its data, computed now. Any other tensor comes back as it is. */
+CGR_API const cgr_tensor *cgr_evaluate(cgr_call *call, const cgr_tensor *tensor);
 
 typedef enum cgr_fill {
     CGR_FILL_CONSTANT,         /* `scale` everywhere */

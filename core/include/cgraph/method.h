@@ -27,6 +27,10 @@ typedef struct cgr_call {
     cgr_error *error;
     bool training;
     bool checking; /* there is no input: see `routes` */
+
+    /* The method may set this to name the part of its work that it emits steps for, such as a node
+     * of an imported file. Messages and listings show it. It must live as long as `arena`. */
+    const char *label;
 } cgr_call;
 
 /* Fails a method: return CGR_REFUSE(call, "needs an image, but got %s", ...). */

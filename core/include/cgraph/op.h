@@ -16,6 +16,15 @@ typedef struct cgr_node {
     size_t attribute_count; /* at least as many as the op names */
     const double *attributes;
     const void *data; /* the op's own */
+
+    /* Where it stands in a graph: see graph.h. An op's own functions do not read these. */
+    const struct cgr_op *op;
+    const struct cgr_value *const *operands; /* NULL for an absent one */
+    const struct cgr_value *const *results;
+    const cgr_component *component; /* that emitted it; for a "ref", the definition */
+    const char *place;              /* the path of that use */
+    const char *label;              /* the call's, or NULL */
+    const struct cgr_node *next;
 } cgr_node;
 
 /* Lent to `run`, which must not allocate, block, or touch memory outside these buffers. Buffers
@@ -89,10 +98,11 @@ typedef struct cgr_packing {
     void (*pack)(const struct cgr_packing *packing, const void *input,
                  void *packed); /* writes every byte */
     size_t arguments[8];
+    bool unaligned; /* `pack` reads its input at any address, which spares a constant a copy */
 } cgr_packing;
 
-/* Has `run` find the packed copy in place of this input. The model keeps a parameter's copy up to
- * date, a constant is packed once, and anything else is packed before each run of the step. */
+/* Has `run` find the packed copy in place of this input. The model holds the copy of a parameter or
+ * a constant for all its programs. Anything else is packed before each run of the step. */
 CGR_API cgr_status cgr_setup_pack(cgr_setup *setup, size_t input, const cgr_packing *packing);
 
 /* Lent to `gradient`, which emits steps and stores the result for each wanted input, in that
@@ -110,7 +120,8 @@ enum cgr_op_flags {
     CGR_OP_FLOAT = 1 << 0,    /* every input must be float32; implied if there is no `infer` */
     CGR_OP_IN_PLACE = 1 << 1, /* the first output may be the first input's buffer, if as large */
     CGR_OP_RANDOM = 1 << 2,   /* uses cgr_step_key, so it never runs early */
-    CGR_OP_UPDATE = 1 << 3    /* each output may be the buffer of the input at its index */
+    CGR_OP_UPDATE = 1 << 3,   /* each output may be the buffer of the input at its index */
+    CGR_OP_VIEW = 1 << 4      /* only the core's op for cgr_reshape has this */
 };
 
 typedef struct cgr_op {

@@ -1,5 +1,6 @@
 /* The plugins that a host has loaded. One thread fills a registry; after that all may share it.
- * Of two plugins, types, ops or sources with one name, the first wins. Nothing is ever unloaded. */
+ * Of two plugins, types, ops, passes or sources with one name, the first wins. Nothing is ever
+ * unloaded. */
 #ifndef CGRAPH_REGISTRY_H
 #define CGRAPH_REGISTRY_H
 

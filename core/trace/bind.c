@@ -1,5 +1,5 @@
 /* Binding arguments to parameters as Python does, and explaining why they do not fit. */
-#include "build/builder.h"
+#include "trace/trace.h"
 
 #include <string.h>
 

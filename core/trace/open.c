@@ -1,5 +1,5 @@
 /* Opening a model from a file, from memory or from parsed JSON, and checking it. */
-#include "build/program.h"
+#include "trace/trace.h"
 
 #include <cgraph/file.h>
 #include <cgraph/json.h>

@@ -1,7 +1,7 @@
-/* From a method and an input's shapes to a program. */
-#include "build/program.h"
+/* From a method and an input's shapes to a program, stage by stage. */
+#include "run/program.h"
 #include "base/sized.h"
-#include "value/internal.h"
+#include "passes/passes.h"
 
 #include <cgraph/json.h>
 #include <cgraph/structure.h>
@@ -10,102 +10,35 @@ enum {
     MOST_THREADS = 256
 };
 
-static const cgr_nest *outline_leaf(void *user, const cgr_path *path, const cgr_nest *const *items,
-                                    cgr_error *error)
-{
-    (void)path;
-    const cgri_builder *builder = user;
-    bool tensor = cgr_nest_kind(items[0]) == CGR_KIND_TENSOR;
-    return tensor ? cgri_tensor_outline(builder->arena, items[0], error) : items[0];
-}
-
-static const cgr_nest *input_leaf(void *user, const cgr_path *path, const cgr_nest *const *items,
-                                  cgr_error *error)
-{
-    const cgr_nest *leaf = outline_leaf(user, path, items, error);
-    return cgr_nest_kind(leaf) != CGR_KIND_TENSOR || cgri_value_new(user, leaf, CGRI_INPUT) ? leaf
-                                                                                            : NULL;
-}
-
-static const cgr_nest *map_leaves(cgri_builder *builder, const cgr_nest *nest, cgr_mapper *mapper)
-{
-    return nest ? cgr_nest_map(builder->arena, 1, &nest, CGR_EXPAND_COMPOSITES, mapper, builder,
-                               builder->error)
-                : NULL;
-}
-
-const cgr_nest *cgri_outline(cgri_builder *builder, const cgr_nest *nest)
-{
-    return map_leaves(builder, nest, outline_leaf);
-}
-
-const cgr_nest *cgri_trace_input(cgri_builder *builder, const cgr_nest *outline)
-{
-    builder->input = map_leaves(builder, outline, input_leaf);
-    return builder->input;
-}
-
-const cgr_nest *cgri_trace_model(cgri_builder *builder, const cgr_model *model, const char *method,
-                                 const cgr_nest *input)
-{
-    const cgr_nest *result = cgri_dispatch(builder, model->root, method, input);
-    bool tuple = cgr_nest_kind(result) == CGR_KIND_TUPLE;
-    if (tuple && cgr_nest_size(result) == 1)
-        return cgr_nest_item(result, 0);
-    if (result && (cgr_nest_kind(result) == CGR_KIND_NONE || (tuple && !cgr_nest_size(result))))
-        return cgr_dict_new(builder->arena, 0, NULL, NULL, builder->error);
-    return result;
-}
-
-cgri_value *cgri_keep(cgri_builder *builder, cgri_value *value)
-{
-    if (value && value->origin != CGRI_RESULT) {
-        cgri_value *copy = cgri_value_shaped(builder, cgr_tensor_shape(value->tensor), CGRI_RESULT);
-        cgri_step *step =
-            cgri_step_between(builder, &cgri_copy_op, value, copy, builder->model->root);
-        value = cgri_steps_add(builder, &builder->steps, step) ? NULL : copy;
-    }
-    if (value)
-        value->kept = true;
-    return value;
-}
-
-static const cgr_nest *output_leaf(void *user, const cgr_path *path, const cgr_nest *const *items,
-                                   cgr_error *error)
-{
-    (void)path, (void)error;
-    if (cgr_nest_kind(items[0]) == CGR_KIND_NONE)
-        return items[0];
-    const cgri_value *kept = cgri_keep(user, cgri_value_of(user, items[0]));
-    return kept ? kept->tensor : NULL;
-}
-
-cgr_status cgri_keep_updates(cgri_builder *builder, cgri_state *states)
-{
-    for (cgri_state *state = states; state; state = state->next)
-        if (state->update && (state->update = cgri_keep(builder, state->update)) == NULL)
-            return builder->error->status;
-    return CGR_OK;
-}
-
-static cgr_status plan_session(cgri_builder *builder, cgr_program *program)
-{
-    for (size_t i = 0; i < builder->steps.count; i++) {
-        const cgri_step *step = builder->steps.items[i];
-        size_t bytes = 0;
-        if (__builtin_mul_overflow(step->scratch_size, step->parts, &bytes))
-            bytes = SIZE_MAX / 2;
-        program->scratch_bytes = bytes > program->scratch_bytes ? bytes : program->scratch_bytes;
-    }
-    if (cgri_plan_memory(builder, program->inputs, program->state, &program->block_bytes) ||
-        cgri_charge(builder, program->scratch_bytes))
-        return cgr_error_prefix(builder->error, "%.500s: ", builder->model->name);
-    return CGR_OK;
-}
-
 static void release_model(void *model)
 {
     cgr_model_release(model);
+}
+
+static cgr_status make_graph(cgri_builder *builder, cgri_tracer *tracer, void *user)
+{
+    builder->uses = cgr_map_new(builder->arena, builder->error);
+    builder->parameters = cgr_map_new(builder->arena, builder->error);
+    const cgr_nest *outputs = builder->uses && builder->parameters ? tracer(builder, user) : NULL;
+    if (!outputs || cgri_mark_ends(builder, outputs) || cgri_run_passes(builder, false) ||
+        cgri_run_passes(builder, true))
+        return builder->error->status;
+    return cgri_close_graph(builder, outputs);
+}
+
+/* Nothing large is written before all is counted, and the model changes only at the very end. */
+static cgr_status make_steps(cgri_builder *builder, cgri_steps *steps)
+{
+    cgri_lowering lowering = {.graph = builder->graph, .threads = builder->trace.threads};
+    cgr_status status = cgri_lower(&lowering);
+    if (!status) {
+        cgri_initialize_parameters(builder);
+        status = cgri_meet_demands(&lowering);
+    }
+    status = status ? status : cgri_commit_parameters(builder);
+    cgri_settle_demands(&lowering, !status);
+    *steps = lowering.steps;
+    return status;
 }
 
 static cgr_program *build(cgri_builder *builder, cgri_tracer *tracer, void *user)
@@ -113,24 +46,16 @@ static cgr_program *build(cgri_builder *builder, cgri_tracer *tracer, void *user
     cgr_arena *arena = builder->arena;
     cgr_model *model = builder->model;
     cgr_program *program = cgr_alloc(arena, 1, sizeof *program, builder->error);
-    builder->uses = cgr_map_new(arena, builder->error);
-    builder->parameters = cgr_map_new(arena, builder->error);
-    if (!program || !builder->uses || !builder->parameters ||
+    cgri_graph *graph = builder->graph = cgri_graph_new(arena, model, builder->error);
+    if (!program || !graph ||
         cgr_arena_defer(arena, release_model, cgr_model_retain(model), builder->error))
         return NULL;
-
-    program->outputs = map_leaves(builder, tracer(builder, user), output_leaf);
-    program->inputs = builder->input;
-    program->state = program->outputs ? cgri_state_nest(builder) : NULL;
-    if (!program->state || cgri_keep_updates(builder, builder->states) ||
-        cgri_run_passes(builder) || plan_session(builder, program) || cgri_store_commit(builder))
-        return NULL;
-    program->arena = arena;
-    program->model = model;
-    program->seed = model->seed;
-    program->steps = builder->steps;
-    program->states = builder->states;
-    return program;
+    graph->reference = builder->trace.reference;
+    *program = (cgr_program){.arena = arena, .model = model, .seed = model->seed, .graph = graph};
+    bool failed = make_graph(builder, tracer, user) || make_steps(builder, &program->steps);
+    program->states = graph->states;
+    cgr_arena_release(graph->store.arena);
+    return failed ? NULL : program;
 }
 
 cgr_program *cgri_program_build(cgr_model *model, const cgr_trace *trace, cgri_tracer *tracer,
@@ -152,8 +77,6 @@ cgr_program *cgri_program_build(cgr_model *model, const cgr_trace *trace, cgri_t
 
     pthread_mutex_lock(&model->lock);
     cgr_program *program = build(&builder, tracer, user);
-    if (!program)
-        cgri_store_abandon(&builder);
     pthread_mutex_unlock(&model->lock);
     if (!program)
         cgr_arena_release(builder.arena);
@@ -189,9 +112,9 @@ static cgr_status check_batch(cgri_builder *builder, const cgr_method *method,
     if (cgri_match_shapes(single, builder->input, &fault))
         return CGR_OK;
     bool fits = has_rows(single, trace->batch);
-    for (const cgri_state *state = builder->states; state; state = state->next)
+    for (const cgri_state *state = builder->graph->states; state; state = state->next)
         if (state->batch_axis != CGR_NO_AXIS)
-            fits &= cgr_tensor_shape(state->value->tensor)->dims[state->batch_axis] == trace->batch;
+            fits &= cgri_shape(state->value)->dims[state->batch_axis] == trace->batch;
     if (fits)
         return CGR_OK;
     cgr_error_set(
@@ -243,6 +166,11 @@ void cgr_program_release(cgr_program *program)
     cgr_arena_release(program ? program->arena : NULL);
 }
 
+const cgr_graph *cgr_program_graph(const cgr_program *program)
+{
+    return &program->graph->shown;
+}
+
 static cgr_status compare_leaves(void *user, const cgr_path *path, const cgr_nest *const *items,
                                  cgr_error *error)
 {
@@ -265,5 +193,5 @@ cgr_status cgri_match_shapes(const cgr_nest *expected, const cgr_nest *given, cg
 bool cgr_program_fits(const cgr_program *program, const cgr_nest *input)
 {
     cgr_error error;
-    return input && cgri_match_shapes(program->inputs, input, &error) == CGR_OK;
+    return input && cgri_match_shapes(program->graph->shown.inputs, input, &error) == CGR_OK;
 }

@@ -1,34 +1,31 @@
-/* Parameters that a build makes, which the model gets only if the build succeeds. */
+/* The parameters that methods ask for. The model gets new ones only if the build succeeds. */
 #include "base/sized.h"
-#include "build/builder.h"
+#include "trace/trace.h"
 
 #include <cgraph/random.h>
 
 #include <math.h>
+
+typedef struct cgri_blank {
+    struct cgri_blank *next;
+    const cgri_parameter *parameter;
+    cgr_initializer initializer;
+} cgri_blank;
 
 static bool in_annex(const char *path)
 {
     return path[0] == '$';
 }
 
-void *cgri_store(cgri_builder *builder, size_t bytes)
-{
-    if (cgri_charge(builder, bytes))
-        return NULL;
-    if (!builder->store)
-        builder->store = cgr_arena_new(cgr_arena_config(builder->arena), builder->error);
-    builder->stored_bytes += bytes;
-    return builder->store ? cgr_alloc_aligned(builder->store, bytes, builder->error) : NULL;
-}
-
-cgr_status cgri_store_commit(cgri_builder *builder)
+cgr_status cgri_commit_parameters(cgri_builder *builder)
 {
     cgr_model *model = builder->model;
     size_t count = cgr_map_size(builder->parameters);
     if (cgri_model_check_usage(model, builder->parameters, builder->arena, builder->error))
         return builder->error->status;
-    if (builder->store && (cgr_map_reserve(model->parameters, count + 1, builder->error) ||
-                           cgr_arena_hold(model->arena, builder->store, builder->error)))
+    if ((builder->graph->store.arena &&
+         cgr_map_reserve(model->parameters, count + 1, builder->error)) ||
+        cgri_store_commit(&builder->graph->store))
         return CGR_ERROR_MEMORY;
     for (size_t i = 0; i < count; i++) {
         const cgri_value *value =
@@ -40,16 +37,7 @@ cgr_status cgri_store_commit(cgri_builder *builder)
                         builder->error);
     }
     model->built = true;
-    model->bytes += builder->stored_bytes;
-    cgr_arena_release(builder->store);
     return CGR_OK;
-}
-
-void cgri_store_abandon(cgri_builder *builder)
-{
-    for (const cgri_addition *addition = builder->additions; addition; addition = addition->earlier)
-        addition->parameter->packed = addition->parameter->packed->next;
-    cgr_arena_release(builder->store);
 }
 
 static double truncated_normal(uint64_t key)
@@ -74,15 +62,31 @@ static double initial_value(const cgr_initializer *initializer, uint64_t key, si
     }
 }
 
+static void fill(const cgri_blank *blank, uint64_t seed)
+{
+    float *data = blank->parameter->data;
+    uint64_t key = cgr_random_key(seed, blank->parameter->path);
+    size_t count = cgr_shape_count(&blank->parameter->shape);
+    for (size_t i = 0; i < count; i++)
+        data[i] = (float)initial_value(&blank->initializer, key, i);
+}
+
+void cgri_initialize_parameters(const cgri_builder *builder)
+{
+    for (const cgri_blank *blank = builder->blanks; blank; blank = blank->next)
+        fill(blank, builder->model->seed);
+}
+
 static cgri_parameter *allocate(cgri_builder *builder, const char *path, const cgr_shape *shape)
 {
     size_t bytes = cgr_shape_bytes(shape);
+    cgri_store *store = &builder->graph->store;
     cgri_parameter parameter = {.shape = *shape};
     if (!in_annex(path))
-        parameter.data = cgri_store(builder, bytes);
-    else if (!cgri_charge(builder, bytes))
+        parameter.data = cgri_store_reserve(store, bytes);
+    else if (!cgri_charge(store, bytes))
         parameter.data = cgr_alloc_aligned(builder->annex->arena, bytes, builder->error);
-    cgr_arena *arena = in_annex(path) ? builder->annex->arena : builder->store;
+    cgr_arena *arena = in_annex(path) ? builder->annex->arena : store->arena;
     parameter.path = parameter.data ? cgr_format(arena, builder->error, "%s", path) : NULL;
     return parameter.path ? cgr_duplicate(arena, &parameter, 1, sizeof parameter, builder->error)
                           : NULL;
@@ -105,14 +109,17 @@ static cgri_parameter *initialize(cgri_builder *builder, const char *path, const
                                  cgr_nest_label(initializer.values).text);
     }
     cgri_parameter *parameter = allocate(builder, path, shape);
+    const cgri_blank blank = {builder->blanks, parameter, initializer};
     if (!parameter)
         return NULL;
-    float *data = parameter->data;
-    uint64_t key = cgr_random_key(builder->model->seed, path);
-    size_t count = cgr_shape_count(shape);
-    for (size_t i = 0; i < count; i++)
-        data[i] = (float)initial_value(&initializer, key, i);
-    return parameter;
+
+    /* The annex keeps what a failed build has made, and given values may not outlive the call. */
+    if (in_annex(path) || initializer.fill == CGR_FILL_VALUES) {
+        fill(&blank, builder->model->seed);
+        return parameter;
+    }
+    builder->blanks = cgr_duplicate(builder->arena, &blank, 1, sizeof blank, builder->error);
+    return builder->blanks ? parameter : NULL;
 }
 
 static cgri_parameter *from_annex(cgri_builder *builder, const char *path, const cgr_shape *shape,
@@ -140,18 +147,26 @@ static cgri_parameter *from_model(cgri_builder *builder, const char *path, const
     return parameter ? parameter : initialize(builder, path, shape, initializer);
 }
 
+static cgri_value *value_for(cgri_graph *graph, cgri_parameter *parameter, const cgr_shape *shape)
+{
+    cgri_value *value = parameter ? cgri_value_shaped(graph, shape, CGR_ROLE_PARAMETER) : NULL;
+    if (!value)
+        return NULL;
+    value->parameter = parameter;
+    value->address = parameter->data;
+    value->shown.name = parameter->path;
+    return value;
+}
+
 static cgri_value *first_use(cgri_builder *builder, const char *path, const cgr_shape *shape,
                              const cgr_initializer *initializer)
 {
-    cgri_value *value = cgri_value_shaped(builder, shape, CGRI_PARAMETER);
-    if (!value)
+    if (!cgr_tensor_wrap(builder->arena, shape, NULL, builder->error)) /* for its limits */
         return NULL;
-    value->parameter =
-        (in_annex(path) ? from_annex : from_model)(builder, path, shape, initializer);
-    if (!value->parameter || cgr_map_put(builder->parameters, path, value, builder->error))
-        return NULL;
-    value->address = value->parameter->data;
-    return value;
+    cgri_value *value = value_for(
+        builder->graph,
+        (in_annex(path) ? from_annex : from_model)(builder, path, shape, initializer), shape);
+    return value && !cgr_map_put(builder->parameters, path, value, builder->error) ? value : NULL;
 }
 
 cgri_value *cgri_parameter_value(cgri_builder *builder, const char *path, const cgr_shape *shape,
@@ -177,6 +192,8 @@ static const cgr_tensor *find_parameter(cgri_frame *frame, const char *name,
     if (frame->call.checking)
         return CGR_REFUSE(&frame->call,
                           "a routing method asked for a parameter while its wiring was checked");
+    if (cgri_check_no_pass(frame->builder, "ask for a parameter"))
+        return NULL;
     if (name[0] == '$')
         return CGR_REFUSE(&frame->call,
                           "a parameter's name cannot start with \"$\", as \"%.80s\" does", name);
@@ -188,10 +205,12 @@ static const cgr_tensor *find_parameter(cgri_frame *frame, const char *name,
     shape.outer = 0;
     cgri_value *value =
         cgri_parameter_value(frame->builder, cgr_text_finish(&path), &shape, initializer);
+    if (value && frame->frozen) /* a value of its own, which collects no gradient */
+        value = value_for(frame->builder->graph, value->parameter, &shape);
     if (!value)
         return NULL;
-    value->varies = owner->trainable;
-    return value->tensor;
+    value->varies = owner->trainable && !frame->frozen;
+    return value->shown.tensor;
 }
 
 const cgr_tensor *cgr_parameter(cgr_call *call, const char *name, const cgr_shape *shape,

@@ -1,5 +1,5 @@
 /* The dispatcher: calls one method with a value, and says where if it fails. */
-#include "build/builder.h"
+#include "trace/trace.h"
 
 #include <cgraph/structure.h>
 
@@ -56,12 +56,21 @@ static const cgr_nest *invoke(cgri_frame *frame)
                         call->error);
 }
 
+/* What encloses the definition too has been heeded by the definition, which may overrule it. */
+static bool is_frozen_use(const cgr_component *component)
+{
+    return component != component->target && !component->trainable &&
+           component->target->parent->trainable;
+}
+
 /* Checks that the call may be made, and finds its method. */
 static cgr_status enter(cgri_frame *frame, const char *name)
 {
     cgri_builder *builder = frame->builder;
     const cgr_component *target = frame->component->target;
     size_t limit = cgr_arena_config(builder->arena)->max_calls;
+    if (cgri_check_no_pass(builder, "call a component"))
+        return CGR_ERROR_BUILD;
     if (++builder->calls > limit)
         return CGR_FAIL(builder->error, CGR_ERROR_LIMIT,
                         "building takes more calls than the limit of %zu", limit);
@@ -84,6 +93,7 @@ static cgr_status enter(cgri_frame *frame, const char *name)
         builder->checked[target->index] = true;
     if (frame->parent)
         frame->parent->delegated = true;
+    frame->frozen = (frame->parent && frame->parent->frozen) || is_frozen_use(frame->component);
     return CGR_OK;
 }
 

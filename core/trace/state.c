@@ -1,5 +1,5 @@
 /* The state that methods ask a session to keep. */
-#include "build/builder.h"
+#include "trace/trace.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -26,26 +26,32 @@ static const cgr_tensor *add_state(cgri_frame *frame, const char *name, const cg
     if (frame->call.checking || shape->dtype == CGR_STRING ||
         (batch_axis != CGR_NO_AXIS && batch_axis >= shape->rank))
         return CGR_REFUSE(&frame->call, "cannot keep %s as state", cgr_shape_label(shape).text);
-    cgri_value *value = builder->training ? cgri_constant_new(builder, shape)
-                                          : cgri_value_shaped(builder, shape, CGRI_STATE);
-    if (!value || builder->training)
-        return value ? value->tensor : NULL;
+    if (cgri_check_no_pass(builder, "ask for state"))
+        return NULL;
+    cgri_value *value = builder->training
+                            ? cgri_constant_new(builder->graph, shape)
+                            : cgri_value_shaped(builder->graph, shape, CGR_ROLE_STATE);
+    cgri_state *state = value ? cgr_alloc(builder->arena, 1, sizeof *state, builder->error) : NULL;
+    if (!state)
+        return NULL;
+    value->state = state;
+    if (builder->training) /* it may be updated, but is in no list */
+        return value->shown.tensor;
 
     /* A block that calls one child twice gets "h" and "h-1". */
     size_t earlier = cgri_count_use(frame, name);
-    cgri_state *state =
-        earlier != SIZE_MAX ? cgr_alloc(builder->arena, 1, sizeof *state, builder->error) : NULL;
-    if (!state)
+    if (earlier == SIZE_MAX)
         return NULL;
     name = earlier ? cgr_format(builder->arena, builder->error, "%s-%zu", name, earlier)
                    : cgr_format(builder->arena, builder->error, "%s", name);
-    *state = (cgri_state){.next = builder->states,
+    *state = (cgri_state){.next = builder->graph->states,
                           .place = frame->place,
                           .name = name,
                           .batch_axis = batch_axis,
                           .value = value};
-    builder->states = value->state = state;
-    return name ? value->tensor : NULL;
+    builder->graph->states = state;
+    value->shown.name = name;
+    return name ? value->shown.tensor : NULL;
 }
 
 const cgr_tensor *cgr_state(cgr_call *call, const char *name, const cgr_shape *shape,
@@ -59,7 +65,7 @@ cgr_status cgr_state_set_axis(cgr_call *call, const cgr_tensor *state, size_t ba
                               const char *advice)
 {
     cgri_builder *builder = cgri_frame_of(call)->builder;
-    const cgri_value *value = cgri_value_of(builder, state);
+    const cgri_value *value = cgri_value_of(builder->graph, state);
     if (!value)
         return call->error->status;
     if (batch_axis != CGR_NO_AXIS && batch_axis >= cgr_tensor_shape(state)->rank)
@@ -77,17 +83,20 @@ cgr_status cgr_state_set_axis(cgr_call *call, const cgr_tensor *state, size_t ba
 cgr_status cgr_state_update(cgr_call *call, const cgr_tensor *state, const cgr_tensor *next)
 {
     cgri_builder *builder = cgri_frame_of(call)->builder;
-    const cgri_value *current = cgri_value_of(builder, state);
-    cgri_value *update = cgri_value_of(builder, next);
-    if (!current || !update)
+    const cgri_value *current = cgri_value_of(builder->graph, state);
+    cgri_value *update = cgri_value_of(builder->graph, next);
+    if (!current || !update || cgri_check_no_pass(builder, "update state"))
         return call->error->status;
+    if (!current->state)
+        return CGR_FAIL(
+            call->error, CGR_ERROR_BUILD,
+            "only what cgr_state or cgr_optimizer_state gave can be updated, not %s%.200s",
+            current->parameter ? "the parameter " : "any other tensor",
+            current->parameter ? current->parameter->path : "");
     if (!cgr_shape_equal(cgr_tensor_shape(state), cgr_tensor_shape(next)))
         return CGR_FAIL(call->error, CGR_ERROR_BUILD, "the state is %s, but its next value is %s",
                         cgr_nest_label(state).text, cgr_nest_label(next).text);
-    if (current->state)
-        current->state->update = update;
-    else if (!builder->training)
-        return CGR_FAIL(call->error, CGR_ERROR_BUILD, "only what cgr_state gave can be updated");
+    current->state->update = update;
     return CGR_OK;
 }
 
@@ -101,7 +110,7 @@ const cgr_nest *cgri_state_nest(cgri_builder *builder)
     cgr_arena *arena = builder->arena;
     cgr_error *error = builder->error;
     size_t count = 0;
-    for (const cgri_state *state = builder->states; state; state = state->next)
+    for (const cgri_state *state = builder->graph->states; state; state = state->next)
         count++;
     const cgri_state **sorted = cgr_alloc(arena, count, sizeof *sorted, error);
     const char **keys = cgr_alloc(arena, count, sizeof *keys, error);
@@ -109,7 +118,7 @@ const cgr_nest *cgri_state_nest(cgri_builder *builder)
     if (!sorted || !keys || !items)
         return NULL;
     count = 0;
-    for (const cgri_state *state = builder->states; state; state = state->next)
+    for (const cgri_state *state = builder->graph->states; state; state = state->next)
         sorted[count++] = state;
     qsort(sorted, count, sizeof *sorted, by_place);
 
@@ -119,7 +128,7 @@ const cgr_nest *cgri_state_nest(cgri_builder *builder)
         for (size = 0; first + size < count && by_place(&sorted[first], &sorted[first + size]) == 0;
              size++) {
             keys[places + size] = sorted[first + size]->name;
-            items[places + size] = sorted[first + size]->value->tensor;
+            items[places + size] = sorted[first + size]->value->shown.tensor;
         }
         items[places] = cgr_dict_new(arena, size, keys + places, items + places, error);
         keys[places] = sorted[first]->place;

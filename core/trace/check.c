@@ -1,7 +1,7 @@
 /* Checking wiring without an input. Routing methods run as usual, on unknown values; every other
  * method is replaced by what it declares. So one dispatcher finds these errors and the later ones.
  */
-#include "build/builder.h"
+#include "trace/trace.h"
 #include "value/internal.h"
 
 const cgr_nest *cgri_declared_result(const cgri_builder *builder, const cgr_method *method)
@@ -46,10 +46,12 @@ static cgr_status check_all(cgri_builder *builder)
 
 cgr_status cgri_check_wiring(cgr_model *model, cgr_error *error)
 {
+    cgr_arena *arena = cgr_arena_new(cgr_arena_config(model->arena), error);
     cgri_builder builder = {.model = model,
-                            .arena = cgr_arena_new(cgr_arena_config(model->arena), error),
+                            .graph = cgri_graph_new(arena, model, error),
+                            .arena = arena,
                             .error = error};
-    cgr_status status = builder.arena ? check_all(&builder) : CGR_ERROR_MEMORY;
-    cgr_arena_release(builder.arena);
+    cgr_status status = builder.graph ? check_all(&builder) : CGR_ERROR_MEMORY;
+    cgr_arena_release(arena);
     return status;
 }
