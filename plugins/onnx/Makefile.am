@@ -8,11 +8,10 @@ plugins_onnx_la_SOURCES = \
 	plugins/onnx/compute.h \
 	plugins/onnx/file.c \
 	plugins/onnx/file.h \
-	plugins/onnx/fuse.c \
-	plugins/onnx/fuse.h \
 	plugins/onnx/graph.c \
 	plugins/onnx/graph.h \
-	plugins/onnx/idioms.c \
+	plugins/onnx/node.c \
+	plugins/onnx/node.h \
 	plugins/onnx/operators/activations.c \
 	plugins/onnx/operators/arithmetic.c \
 	plugins/onnx/operators/cells.c \
@@ -32,12 +31,14 @@ plugins_onnx_la_SOURCES = \
 	plugins/onnx/ports.h \
 	plugins/onnx/rows.c \
 	plugins/onnx/rows.h \
+	plugins/onnx/skeleton.c \
+	plugins/onnx/skeleton.h \
 	plugins/onnx/space.c \
 	plugins/onnx/tensor.c \
+	plugins/onnx/trace.c \
+	plugins/onnx/trace.h \
 	plugins/onnx/translator.c \
-	plugins/onnx/translator.h \
-	plugins/onnx/value.c \
-	plugins/onnx/value.h
+	plugins/onnx/translator.h
 nodist_plugins_onnx_la_SOURCES = $(ONNX_MESSAGES)
 plugins_onnx_la_CPPFLAGS = $(AM_CPPFLAGS) $(ONNX_CPPFLAGS)
 plugins_onnx_la_LDFLAGS = $(PLUGIN_LINK)

@@ -1,16 +1,10 @@
 /* What translators read from a node: attributes, axes and the constants that decide shapes. */
+#include "compute.h"
 #include "translator.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
-
-const Onnx__Attribute *attribute_find(const node *self, const char *name)
-{
-    for (size_t i = 0; i < self->message->n_attributes; i++)
-        if (strcmp(self->message->attributes[i]->name, name) == 0)
-            return self->message->attributes[i];
-    return NULL;
-}
 
 int64_t attribute_integer(const translation *self, const char *name, int64_t fallback)
 {
@@ -44,21 +38,36 @@ integers attribute_integers(const translation *self, const char *name)
 cgr_status read_integers(const translation *self, size_t input, const char *name, integers *list)
 {
     cgr_call *call = self->call;
-    const value *given = self->inputs[input];
+    const cgr_tensor *given = self->inputs[input];
     *list = attribute_integers(self, name);
     if (!given)
         return CGR_OK;
     if (list->given)
         return DAMAGED(call->error, "has \"%s\" both as an attribute and as an input", name);
-    if (!cgr_dtype_is_integer(given->shape.dtype) || given->shape.rank > 1)
+    if (!cgr_dtype_is_integer(tensor_dtype(given)) || tensor_rank(given) > 1)
         return DAMAGED(call->error, "needs a list of integers for \"%s\", but got %s", name,
-                       cgr_shape_label(&given->shape).text);
-    if (!value_is_constant(given))
+                       cgr_shape_label(cgr_tensor_shape(given)).text);
+    const cgr_tensor *wide = cgr_evaluate(call, cgr_cast(call, given, CGR_INT64));
+    if (!wide)
+        return call->error->status;
+    if (!cgr_tensor_data(wide))
         return UNSUPPORTED(call->error, "\"%s\" must be a constant: no shape may depend on data",
                            name);
-    const cgr_tensor *wide = cgr_cast(call, given->stored, CGR_INT64);
-    *list = (integers){true, cgr_shape_count(&given->shape), cgr_tensor_data(wide)};
-    return wide ? CGR_OK : call->error->status;
+    *list = (integers){true, cgr_shape_count(cgr_tensor_shape(given)), cgr_tensor_data(wide)};
+    return CGR_OK;
+}
+
+cgr_status read_number(const translation *self, size_t input, double *number)
+{
+    const cgr_tensor *given = self->inputs[input];
+    if (!given)
+        return CGR_OK;
+    *number = (double)NAN;
+    if (tensor_dtype(given) != CGR_FLOAT32 || cgr_shape_count(cgr_tensor_shape(given)) != 1)
+        return CGR_OK;
+    given = cgr_evaluate(self->call, given);
+    *number = cgr_tensor_number(given, 0);
+    return given ? CGR_OK : self->call->error->status;
 }
 
 cgr_status read_sizes(const translation *self, integers list, cgr_shape *shape)

@@ -1,13 +1,14 @@
 /* One call of a graph: binding its inputs and state, and handing out its results. */
+#include "compute.h"
 #include "rows.h"
-#include "translator.h"
+#include "trace.h"
 
 #include <inttypes.h>
 
 typedef struct binding {
     cgr_call *call;
     const ports *ports;
-    const value **wires;
+    const cgr_tensor **wires;
     cgr_map *sizes;          /* by the symbol of a dynamic axis: a size_t */
     const size_t *batch;     /* the first dynamic size among the inputs, if there is one */
     const cgr_shape *leader; /* the first input with the most outer axes */
@@ -46,7 +47,12 @@ static cgr_status check_input(const port *input, const cgr_shape *shape, cgr_err
 
 static cgr_status put(const binding *self, const wire *input, const cgr_tensor *tensor)
 {
-    const value *given = value_of(self->call, tensor);
+    if (!tensor)
+        return self->call->error->status;
+    cgr_shape shape = *cgr_tensor_shape(tensor);
+    shape.outer = 0;
+    shape.time_major = false;
+    const cgr_tensor *given = cgr_reshape(self->call, tensor, &shape);
     if (input->needed)
         self->wires[input->index] = given;
     return given ? CGR_OK : self->call->error->status;
@@ -141,8 +147,8 @@ static bool is_fixed_at(const Onnx__Shape *declared, size_t axis)
  * they are dynamic, a fixed size that happens to be equal is not shared. */
 static const cgr_tensor *hand_out(const binding *self, const port *output)
 {
-    const value *result = self->wires[output->wire->index];
-    cgr_shape shape = result->shape;
+    const cgr_tensor *result = self->wires[output->wire->index];
+    cgr_shape shape = *cgr_tensor_shape(result);
     for (size_t axis = 0; self->leader && axis < self->leader->outer && axis < shape.rank; axis++) {
         if (shape.dims[axis] != self->leader->dims[axis] ||
             (is_fixed_at(output->shape, axis) && !is_fixed_at(self->leader_declared, axis)))
@@ -150,7 +156,7 @@ static const cgr_tensor *hand_out(const binding *self, const port *output)
         shape.outer++;
         shape.time_major = shape.outer == 2 && self->leader->time_major;
     }
-    return cgr_reshape(self->call, value_tensor(self->call, result), &shape);
+    return cgr_evaluate(self->call, cgr_reshape(self->call, result, &shape));
 }
 
 static const cgr_nest *results(const binding *self)
@@ -187,11 +193,11 @@ const cgr_nest *ports_call(cgr_call *call, const graph *network, const ports *se
         if (put(&bound, states->items[i].wire, kept[i]))
             return NULL;
     }
-    if (translate_graph(call, network, bound.wires))
+    if (trace_graph(call, network, bound.wires))
         return NULL;
     for (size_t i = 0; i < states->count; i++) {
         const port *state = &states->items[i];
-        if (cgr_state_update(call, kept[i], value_tensor(call, bound.wires[state->next->index]))) {
+        if (cgr_state_update(call, kept[i], bound.wires[state->next->index])) {
             cgr_error_prefix(call->error, "\"%.200s\" from \"%.200s\": ", state->wire->name,
                              state->next->name);
             return NULL;

@@ -1,5 +1,6 @@
 /* Unpacking an ONNX file into the model's arena. */
 #include "file.h"
+#include "skeleton.h"
 
 #include <cgraph/file.h>
 
@@ -12,10 +13,7 @@ enum {
 
     /* Two bytes of a file unpack to no more than one message and its bookkeeping. Only a file that
      * repeats a field to have it merged over and over needs more. */
-    MOST_GROWTH = 128,
-
-    /* Blocks from this size on are aligned, so that weights are used where they were unpacked. */
-    LARGE_BLOCK = 1024
+    MOST_GROWTH = 128
 };
 
 typedef struct budget {
@@ -32,7 +30,7 @@ static void *allocate(void *user, size_t bytes)
     if (bytes > self->limit - self->used)
         cgr_error_set(load->error, CGR_ERROR_LIMIT,
                       "unpacking the file takes more than the limit of %zu bytes", self->limit);
-    else if (bytes >= LARGE_BLOCK)
+    else if (bytes >= LARGE_DATA) /* so that listed numbers are used where they are unpacked */
         memory = cgr_alloc_aligned(load->arena, bytes, load->error);
     else
         memory = cgr_alloc(load->arena, bytes, 1, load->error);
@@ -52,14 +50,21 @@ static const Onnx__Model *unpack(cgr_load *load, cgr_string content)
     if (content.size + 1 < room.limit / MOST_GROWTH)
         room.limit = (content.size + 1) * MOST_GROWTH;
     ProtobufCAllocator allocator = {allocate, keep, &room};
+    cgr_arena *scratch = cgr_arena_new(cgr_arena_config(load->arena), load->error);
+    cgr_string skeleton;
+    bool made = scratch &&
+                !skeleton_make(scratch, &onnx__model__descriptor, content, &skeleton, load->error);
     const Onnx__Model *model =
-        onnx__model__unpack(&allocator, content.size, (const uint8_t *)content.bytes);
-    if (room.failed)
+        made ? onnx__model__unpack(&allocator, skeleton.size, (const uint8_t *)skeleton.bytes)
+             : NULL;
+    cgr_arena_release(scratch);
+    if (!made || room.failed)
         return NULL;
-    if (!model || !model->graph)
-        return CGR_FAIL_NULL(
-            load->error, CGR_ERROR_FORMAT, "not an ONNX model, or a damaged one: %s",
-            model ? "it holds no graph" : "its Protocol Buffers are malformed or cut");
+    if (!model)
+        return CGR_FAIL_NULL(load->error, CGR_ERROR_FORMAT, MALFORMED);
+    if (!model->graph)
+        return CGR_FAIL_NULL(load->error, CGR_ERROR_FORMAT,
+                             "not an ONNX model, or a damaged one: it holds no graph");
     return model;
 }
 
@@ -86,13 +91,12 @@ static cgr_status find_opset(const Onnx__Model *model, int64_t *opset, cgr_error
     return CGR_OK;
 }
 
-const Onnx__Graph *file_read(cgr_load *load, int64_t *opset)
+cgr_status file_read(cgr_load *load, onnx_file *self)
 {
-    cgr_string content;
-    if (cgr_load_file(load, cgr_nest_get(load->options, "file"), NULL, &content))
-        return NULL;
-    const Onnx__Model *model = unpack(load, content);
-    if (!model)
-        cgr_file_blame_format(content, load->error);
-    return model && !find_opset(model, opset, load->error) ? model->graph : NULL;
+    if (cgr_load_file(load, cgr_nest_get(load->options, "file"), NULL, &self->content))
+        return load->error->status;
+    self->model = unpack(load, self->content);
+    if (!self->model)
+        cgr_file_blame_format(self->content, load->error);
+    return self->model ? find_opset(self->model, &self->opset, load->error) : load->error->status;
 }

@@ -1,17 +1,8 @@
 /* Linking nodes by the names of their wires, and sorting those that the outputs need. */
+#include "graph.h"
 #include "translator.h"
 
 #include <string.h>
-
-cgr_status node_blame(const node *self, cgr_error *error)
-{
-    const Onnx__Node *message = self->message;
-    bool named = message->name[0] || !message->n_outputs || !message->outputs[0][0];
-    if (named && !message->name[0])
-        return cgr_error_prefix(error, "%.80s node: ", message->type);
-    return cgr_error_prefix(error, "%.80s node %s\"%.200s\": ", message->type, named ? "" : "for ",
-                            named ? message->name : message->outputs[0]);
-}
 
 static wire *define(const cgr_load *load, const graph *self, wire definition)
 {
@@ -30,7 +21,7 @@ static cgr_status add_node(const cgr_load *load, const graph *self, const Onnx__
     if (!added || !wires)
         return load->error->status;
     *added = (node){.message = message,
-                    .translator = translator_find(message),
+                    .translator = translator_find(message, self->file->opset),
                     .inputs = wires,
                     .outputs = wires + message->n_inputs};
     for (size_t i = 0; i < message->n_outputs; i++) {
@@ -44,10 +35,11 @@ static cgr_status add_node(const cgr_load *load, const graph *self, const Onnx__
     return CGR_OK;
 }
 
-cgr_status graph_read(cgr_load *load, graph *self)
+cgr_status graph_read(const cgr_load *load, onnx_file *file, const Onnx__Graph *message,
+                      graph *self)
 {
-    const Onnx__Graph *message = self->message = file_read(load, &self->opset);
-    self->wires = message ? cgr_map_new(load->arena, load->error) : NULL;
+    *self =
+        (graph){.file = file, .message = message, .wires = cgr_map_new(load->arena, load->error)};
     if (!self->wires)
         return load->error->status;
     for (size_t i = 0; i < message->n_initializers; i++) {
@@ -108,7 +100,6 @@ static node *follow_input(const cgr_load *load, graph *self, node *reader)
     wire *input = reader->inputs[index] = mark_needed(load, self, name);
     if (!input)
         return NULL;
-    input->readers += !(reader->translator && reader->translator->shape_only);
     if (!input->source || input->source->mark == SORTED)
         return reader;
     if (input->source->mark == OPEN)
@@ -124,8 +115,10 @@ const wire *graph_need(cgr_load *load, graph *self, const char *name)
     wire *output = mark_needed(load, self, name);
     if (!output)
         return NULL;
-    output->readers++;
     for (node *current = output->source; current && current->mark != SORTED;) {
+        if (current->mark == UNSEEN &&
+            (current->label = node_describe(load, current->message)) == NULL)
+            return NULL;
         current->mark = OPEN;
         if (current->inputs_seen == current->message->n_inputs) {
             current->mark = SORTED;
@@ -170,18 +163,14 @@ cgr_status graph_finish(cgr_load *load, const graph *self)
 {
     if (refuse_unsupported(load, self))
         return load->error->status;
-    size_t bytes = 0;
-    for (node *each = self->first; each; each = each->next) {
-        if (translator_check(each, load->error))
+    for (node *each = self->first; each; each = each->next)
+        if (translator_check(each, load->error) ||
+            (each->translator->load && each->translator->load(load, self->file, each)))
             return node_blame(each, load->error);
-        const Onnx__Attribute *given = attribute_find(each, "value");
-        if (given && (each->constant = tensor_read(load, given->tensor, &bytes)) == NULL)
-            return node_blame(each, load->error);
-    }
     for (size_t i = 0; i < self->needed_count; i++) {
         wire *each = self->needed[i];
         if (each->initializer &&
-            (each->constant = tensor_read(load, each->initializer, &bytes)) == NULL)
+            (each->constant = tensor_read(load, self->file, each->initializer)) == NULL)
             return cgr_error_prefix(load->error, "initializer \"%.200s\": ", each->name);
     }
     return CGR_OK;

@@ -2,6 +2,7 @@
 #include "ports.h"
 
 typedef struct imported {
+    onnx_file file;
     graph graph;
     ports ports;
 } imported;
@@ -39,8 +40,9 @@ static cgr_status create(cgr_load *load)
 {
     imported *self = cgr_alloc(load->arena, 1, sizeof *self, load->error);
     load->instance = self;
-    if (self && !graph_read(load, &self->graph) && !ports_read(load, &self->graph, &self->ports) &&
-        !graph_finish(load, &self->graph))
+    if (self && !file_read(load, &self->file) &&
+        !graph_read(load, &self->file, self->file.model->graph, &self->graph) &&
+        !ports_read(load, &self->graph, &self->ports) && !graph_finish(load, &self->graph))
         return add_method(load, &self->ports);
 
     /* The core says where in the spec, which is the file itself only if no spec names it. */

@@ -2,7 +2,7 @@
  * graph says about any of them. An axis of size 1 joins none: a reshape hides where it goes. */
 #include "rows.h"
 
-#include "translator.h"
+#include "compute.h"
 
 enum {
     CELL_ROWS = 1,    /* the batch of a recurrent operator */
@@ -17,7 +17,7 @@ typedef struct axis_class {
 } axis_class;
 
 struct axis_links {
-    const value *const *wires;
+    const cgr_tensor *const *wires;
     axis_class (*classes)[CGR_MAX_RANK]; /* by wire and axis */
     const cgr_shape *input;              /* the first; NULL without one */
     size_t cell_rows;                    /* the largest batch of a recurrent operator, or 0 */
@@ -25,13 +25,13 @@ struct axis_links {
 
 static const cgr_shape *shape_of(const axis_links *self, const wire *of)
 {
-    return &self->wires[of->index]->shape;
+    return cgr_tensor_shape(self->wires[of->index]);
 }
 
 /* A constant may serve in unrelated places, so it must not link them. */
 static bool varies(const axis_links *self, const wire *of)
 {
-    return of && of->needed && !of->initializer && !value_is_constant(self->wires[of->index]);
+    return of && of->needed && !of->initializer && !cgr_tensor_data(self->wires[of->index]);
 }
 
 /* NULL for an axis that takes no part. */
@@ -155,8 +155,8 @@ static bool is_reduced(const axis_links *self, const node *each, size_t axis)
         return axis == from_start(setting(each, "axis", 0), rank);
     for (size_t i = 0; i < (given ? cgr_shape_count(shape_of(self, given)) : listed->n_integers);
          i++) {
-        int64_t named = given ? (int64_t)cgr_tensor_number(self->wires[given->index]->stored, i)
-                              : listed->integers[i];
+        int64_t named =
+            given ? (int64_t)cgr_tensor_number(self->wires[given->index], i) : listed->integers[i];
         if (from_start(named, rank) == axis)
             return true;
     }
@@ -245,7 +245,7 @@ static const struct rule {
 };
 
 axis_links *rows_follow(cgr_call *call, const graph *network, const ports *ends,
-                        const value *const *wires)
+                        const cgr_tensor *const *wires)
 {
     axis_links *self = cgr_alloc(call->arena, 1, sizeof *self, call->error);
     if (!self)

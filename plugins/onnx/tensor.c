@@ -1,5 +1,6 @@
 /* ONNX's dtypes and tensors. */
 #include "file.h"
+#include "skeleton.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -113,19 +114,48 @@ static cgr_status narrow(const cgr_load *load, const Onnx__Tensor *message, cgr_
     return CGR_OK;
 }
 
-static cgr_status find_data(cgr_load *load, const Onnx__Tensor *message, cgr_dtype dtype,
+static cgr_string spanned(const onnx_file *file, const Onnx__Span *span)
+{
+    return (cgr_string){file->content.bytes + span->offset, (size_t)span->size};
+}
+
+/* Packed floats lie in the file as raw data does. A list may come in pieces, and then `data` comes
+ * with those after the span. */
+static cgr_status join_span(const cgr_load *load, const onnx_file *file, const Onnx__Span *span,
                             cgr_string *data)
+{
+    if (!span)
+        return CGR_OK;
+    cgr_string first = spanned(file, span), rest = *data;
+    *data = first;
+    if (!rest.size)
+        return CGR_OK;
+    char *joined = cgr_alloc_aligned(load->arena, first.size + rest.size, load->error);
+    if (!joined)
+        return load->error->status;
+    memcpy(joined, first.bytes, first.size);
+    memcpy(joined + first.size, rest.bytes, rest.size);
+    *data = (cgr_string){joined, first.size + rest.size};
+    return CGR_OK;
+}
+
+static cgr_status find_data(cgr_load *load, const onnx_file *file, const Onnx__Tensor *message,
+                            cgr_dtype dtype, cgr_string *data)
 {
     size_t size = cgr_dtype_size(dtype);
     if (message->is_external)
         return find_external(load, message, data);
     if (message->has_raw)
         *data = (cgr_string){(const char *)message->raw.data, message->raw.len};
-    else if (dtype == CGR_FLOAT32)
+    else if (message->raw_span)
+        *data = spanned(file, message->raw_span);
+    else if (dtype == CGR_FLOAT32) {
         *data = (cgr_string){(const char *)message->floats, message->n_floats * size};
-    else if (dtype == CGR_FLOAT64)
+        return join_span(load, file, message->floats_span, data);
+    } else if (dtype == CGR_FLOAT64) {
         *data = (cgr_string){(const char *)message->doubles, message->n_doubles * size};
-    else if (dtype == CGR_INT64)
+        return join_span(load, file, message->doubles_span, data);
+    } else if (dtype == CGR_INT64)
         *data = (cgr_string){(const char *)message->int64s, message->n_int64s * size};
     else if (dtype == CGR_INT32)
         *data = (cgr_string){(const char *)message->int32s, message->n_int32s * size};
@@ -156,17 +186,17 @@ static cgr_status charge(const cgr_load *load, size_t bytes, size_t *total)
     return CGR_OK;
 }
 
-const cgr_tensor *tensor_read(cgr_load *load, const Onnx__Tensor *message, size_t *total)
+const cgr_tensor *tensor_read(cgr_load *load, onnx_file *file, const Onnx__Tensor *message)
 {
     cgr_shape shape = {0};
     if (read_shape(load, message, &shape))
         return NULL;
     cgr_string data = {"", cgr_shape_bytes(&shape)};
-    if (find_data(load, message, shape.dtype, &data) || check_data(&shape, data, load->error) ||
-        charge(load, data.size, total))
+    if (find_data(load, file, message, shape.dtype, &data) ||
+        check_data(&shape, data, load->error) || charge(load, data.size, &file->tensor_bytes))
         return NULL;
     uintptr_t address = (uintptr_t)data.bytes;
-    if (!data.size || address % CGR_ALIGNMENT)
+    if (data.size < LARGE_DATA)
         return cgr_tensor_new(load->arena, &shape, data.bytes, load->error);
     void *shared = (void *)address; // NOLINT(performance-no-int-to-ptr): only read
     return cgr_tensor_wrap(load->arena, &shape, shared, load->error);

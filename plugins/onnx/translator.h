@@ -2,35 +2,71 @@
 #ifndef ONNX_TRANSLATOR_H
 #define ONNX_TRANSLATOR_H
 
-#include "graph.h"
-#include "value.h"
+#include "node.h"
 
-/* Lent to a translator for one node. */
+/* Lent to a translator for one node. Its tensors have ONNX's axes, none of them outer. */
 typedef struct translation {
     cgr_call *call;
     const node *node;
     int64_t opset;
-    const value *const *wires;  /* by index, as far as they are made */
-    const value *const *inputs; /* as many as the operator can take; NULL for an omitted one */
-    const value **outputs;      /* results after the first, which is returned */
+    const cgr_tensor *const *inputs; /* as many as the operator can take; NULL for an omitted one */
+    const cgr_tensor **outputs;      /* results after the first, which is returned */
 } translation;
+
+/* What an attribute holds, by ONNX's numbers. */
+typedef enum attribute_kind {
+    ATTRIBUTE_REAL = 1,
+    ATTRIBUTE_INTEGER,
+    ATTRIBUTE_TEXT,
+    ATTRIBUTE_TENSOR,
+    ATTRIBUTE_GRAPH,
+    ATTRIBUTE_REALS,
+    ATTRIBUTE_INTEGERS,
+    ATTRIBUTE_TEXTS
+} attribute_kind;
+
+typedef struct attribute_rule {
+    attribute_kind kind;
+    const char *name;
+    bool required;
+} attribute_rule;
+
+/* TAKES(REAL("alpha"), INTEGER("axis", .required = true)) */
+#define TAKES(...) ((const attribute_rule[]){__VA_ARGS__, {0}})
+#define REAL(...) RULE(ATTRIBUTE_REAL, __VA_ARGS__)
+#define INTEGER(...) RULE(ATTRIBUTE_INTEGER, __VA_ARGS__)
+#define TEXT(...) RULE(ATTRIBUTE_TEXT, __VA_ARGS__)
+#define TENSOR(...) RULE(ATTRIBUTE_TENSOR, __VA_ARGS__)
+#define REALS(...) RULE(ATTRIBUTE_REALS, __VA_ARGS__)
+#define INTEGERS(...) RULE(ATTRIBUTE_INTEGERS, __VA_ARGS__)
+#define TEXTS(...) RULE(ATTRIBUTE_TEXTS, __VA_ARGS__)
+#define RULE(kind_, ...)                   \
+    {                                      \
+        .kind = kind_, .name = __VA_ARGS__ \
+    }
 
 #define ANY_NUMBER SIZE_MAX
 
 typedef struct translator {
     const char *name;
-    const value *(*translate)(const translation *self);
+    const cgr_tensor *(*translate)(const translation *self);
     size_t fewest_inputs, most_inputs;
-    const char *const *attributes; /* any other is refused */
+    const attribute_rule *attributes; /* any other is refused */
     size_t further_outputs;
-    bool shape_only; /* it reads no element of its input */
+
+    /* The first and last opset that this row serves; 0 is no bound. */
+    int64_t since, until;
+
+    /* Optional: work that is done once for the model, on a node that has been checked. It may leave
+     * something in the node's `loaded`. */
+    cgr_status (*load)(cgr_load *load, onnx_file *file, node *self);
 
     /* For a function that serves several operators. */
     const char *op;
     int kind;
 } translator;
 
-/* TRANSLATOR("Clip", clip, 1, 3, CGR_NAMES("min", "max")), then any named fields. */
+/* TRANSLATOR("Clip", clip, 1, 3, TAKES(REAL("min"), REAL("max"))), then any named fields. */
 #define TRANSLATOR(name_, function, fewest, most, ...)                                      \
     {                                                                                       \
         .name = name_, .translate = function, .fewest_inputs = fewest, .most_inputs = most, \
@@ -42,17 +78,11 @@ extern const translator activation_translators[], arithmetic_translators[], cons
     index_translators[], normalization_translators[], product_translators[],
     recurrent_translators[], reduction_translators[], shape_translators[], window_translators[];
 
-/* NULL if the operator is not supported. */
-const translator *translator_find(const Onnx__Node *message);
+/* NULL if the operator is not supported in this opset. */
+const translator *translator_find(const Onnx__Node *message, int64_t opset);
 
 /* Checks the counts of a node's inputs and outputs, and the names and kinds of its attributes. */
 cgr_status translator_check(const node *self, cgr_error *error);
-
-/* Translates the needed nodes. `wires` comes with the graph's inputs, and gets all the rest. */
-cgr_status translate_graph(cgr_call *call, const graph *self, const value **wires);
-
-/* NULL if the node lacks it. */
-const Onnx__Attribute *attribute_find(const node *self, const char *name);
 
 int64_t attribute_integer(const translation *self, const char *name, int64_t fallback);
 double attribute_real(const translation *self, const char *name, double fallback);
@@ -73,7 +103,11 @@ integers attribute_integers(const translation *self, const char *name);
  * attribute of this name. */
 cgr_status read_integers(const translation *self, size_t input, const char *name, integers *list);
 
-/* Such a list as the sizes of a shape. */
+/* The number in this input if it is a float32 constant of one element, and else NaN. An omitted
+ * input leaves `number` alone. */
+cgr_status read_number(const translation *self, size_t input, double *number);
+
+/* A list as the sizes of a shape. */
 cgr_status read_sizes(const translation *self, integers list, cgr_shape *shape);
 
 /* An axis below `rank`, where a negative one counts from the end. */

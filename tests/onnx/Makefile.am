@@ -17,7 +17,8 @@ tests_check_onnx_SOURCES = \
 	tests/onnx/ports.c \
 	tests/onnx/recurrent.c \
 	tests/onnx/rows.c \
-	tests/onnx/value.c
+	tests/onnx/skeleton.c \
+	tests/onnx/views.c
 tests_check_onnx_CPPFLAGS = $(tests_libonnx_la_CPPFLAGS)
 tests_check_onnx_CFLAGS = $(TEST_CFLAGS)
 tests_check_onnx_LDADD = tests/libonnx.la $(TEST_LDADD)

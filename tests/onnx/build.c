@@ -219,6 +219,14 @@ const cgr_nest *run_on_noise(const char *spec, uint64_t seed)
     return cgr_session_outputs(session);
 }
 
+cgr_registry *registry_with(const cgr_config *config)
+{
+    cgr_registry *registry = cgr_registry_new(config, &error);
+    assert_made(registry);
+    assert_ok(cgr_registry_search(registry, NULL, NULL, NULL, &error));
+    return registry;
+}
+
 typedef struct history {
     cgr_event *events;
     size_t count;

@@ -30,6 +30,9 @@ const char *graph_spec(const char *graph, const char *options);
 /* The result at a batch of 2, on float32 inputs drawn from the seed. */
 const cgr_nest *run_on_noise(const char *spec, uint64_t seed);
 
+/* New, with the standard plugins. */
+cgr_registry *registry_with(const cgr_config *config);
+
 /* The ops that the result depends on at a batch of 2, reshapes aside: "dense dense softmax". */
 const char *steps_of(const char *spec);
 

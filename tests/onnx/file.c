@@ -193,14 +193,6 @@ static bool survives(cgr_registry *registry, cgr_string bytes)
     return ran;
 }
 
-static cgr_registry *registry_with(const cgr_config *config)
-{
-    cgr_registry *registry = cgr_registry_new(config, &error);
-    assert_made(registry);
-    assert_ok(cgr_registry_search(registry, NULL, NULL, NULL, &error));
-    return registry;
-}
-
 /* A damaged size is often a valid one, so a low limit keeps those runs short. */
 PROPERTY(a_damaged_file_runs_or_says_why_not, 8)
 {

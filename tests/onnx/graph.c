@@ -56,6 +56,11 @@ TEST(an_attribute_is_never_ignored)
     assert_graph_refused(GRAPH("['y', 'Constant', {'value_string': 'a'}]"), NULL, "value_string");
 }
 
+TEST(a_required_attribute_is_asked_for_at_load)
+{
+    assert_graph_refused(GRAPH("['y', 'Concat', 'x', 'x']"), NULL, "lacks the attribute \"axis\"");
+}
+
 TEST(no_shape_depends_on_data)
 {
     assert_graph_refused(

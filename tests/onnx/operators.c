@@ -159,3 +159,25 @@ TEST(nan_is_true)
     assert_gives("{'inputs': {'x': ['float32', 4]}, 'nodes': [['y', 'Cast', 'x', {'to': 9}]]}",
                  "['NaN', 0, -0.0, -0.5]", "{'y': [true, false, false, true]}");
 }
+
+/* Each row normalises to [-1, 1]. */
+#define NORMALIZED(constants)               \
+    GRAPH(17, "'float32', 2, 2", constants, \
+          "['y', 'LayerNormalization', 'x', 's', 'b', {'epsilon': 0.0}]")
+
+TEST(the_scale_and_bias_of_a_layer_normalisation_broadcast)
+{
+    const char *input = "[[1, 3], [0, 8]]";
+    assert_gives(NORMALIZED("'s': 2.0, 'b': [[0.5, 1.0]]"), input, "{'y': [[-1.5, 3], [-1.5, 3]]}");
+    assert_gives(NORMALIZED("'s': [[2.0], [3.0]], 'b': [0.5]"), input,
+                 "{'y': [[-1.5, 2.5], [-2.5, 3.5]]}");
+    assert_graph_refused(NORMALIZED("'s': [1.5, 2.0, 3.0], 'b': 0.5"), input, "must broadcast");
+    assert_graph_refused(NORMALIZED("'s': 1.5, 'b': [[[0.5]]]"), input, "must broadcast");
+}
+
+TEST(axes_that_lie_apart_are_reduced_together)
+{
+    assert_gives(
+        GRAPH(11, "'float32', 2, 2, 2, 1", "", "['y', 'ReduceSum', 'x', {'axes': [0, 2]}]"),
+        "[[[[1], [2]], [[4], [8]]], [[[16], [32]], [[64], [128]]]]", "{'y': [[[[51]], [[204]]]]}");
+}

@@ -1,6 +1,6 @@
 /* The LSTM and GRU cells that no op computes, spelled out for each step in time. */
 #include "../compute.h"
-#include "../fuse.h"
+
 #include "recurrent.h"
 
 #include <math.h>
@@ -53,7 +53,7 @@ cgr_status pass_read_functions(const translation *self, size_t index, pass *run)
 {
     const Onnx__Attribute *names = attribute_find(self->node, "activations");
     size_t count = run->gates - 1, alphas = 0, betas = 0;
-    size_t expected = count * self->inputs[1]->shape.dims[0];
+    size_t expected = count * cgr_tensor_shape(self->inputs[1])->dims[0];
     if (names && names->n_texts != expected)
         return DAMAGED(self->call->error, "needs %zu activations, but has %zu", expected,
                        names->n_texts);
@@ -80,7 +80,7 @@ bool pass_is_standard(const translation *self, const pass *run)
            (run->is_lstm || attribute_integer(self, "linear_before_reset", 0));
 }
 
-static const value *apply(cgr_call *call, const gate_function *function, const value *x)
+static const cgr_tensor *apply(cgr_call *call, const gate_function *function, const cgr_tensor *x)
 {
     double alpha = function->alpha, beta = function->beta;
     switch (function->rule->form) {
@@ -90,14 +90,14 @@ static const value *apply(cgr_call *call, const gate_function *function, const v
         return compute_clip(call, compute_affine(call, x, alpha, beta), 0, 1);
     case SCALED:
         return compute_affine(
-            call, fuse_activation(call, compute_affine(call, x, beta, 0), CGR_TANH, 0, 1), alpha,
+            call, compute_activation(call, compute_affine(call, x, beta, 0), CGR_TANH, 0), alpha,
             0);
     case THRESHOLDED: { /* asks whether x is at most alpha, so that NaN passes */
-        const value *above = value_real(call, nextafterf((float)alpha, INFINITY));
-        return compute_where(call, compute_binary(call, "less", x, above), value_real(call, 0), x);
+        const cgr_tensor *above = cgr_scalar(call, nextafterf((float)alpha, INFINITY));
+        return compute_where(call, compute_binary(call, "less", x, above), cgr_scalar(call, 0), x);
     }
     default:
-        return fuse_activation(call, x, function->rule->kind, alpha, 1);
+        return compute_activation(call, x, function->rule->kind, alpha);
     }
 }
 
@@ -106,125 +106,124 @@ typedef struct cell {
     const translation *node;
     cgr_call *call;
     pass *run;
-    const value *recurrent_kernel; /* [U,gates·U] */
 } cell;
 
-static const value *add(const cell *self, const value *a, const value *b)
+static const cgr_tensor *add(const cell *self, const cgr_tensor *a, const cgr_tensor *b)
 {
     return compute_binary(self->call, "add", a, b);
 }
 
-static const value *multiply(const cell *self, const value *a, const value *b)
+static const cgr_tensor *multiply(const cell *self, const cgr_tensor *a, const cgr_tensor *b)
 {
     return compute_binary(self->call, "multiply", a, b);
 }
 
 /* One gate's share of the last axis. */
-static const value *share(const cell *self, const value *all, size_t gate)
+static const cgr_tensor *share(const cell *self, const cgr_tensor *all, size_t gate)
 {
     size_t units = self->run->units;
-    return all ? compute_slice(self->call, all, all->shape.rank - 1, gate * units, units, 1) : NULL;
+    return all ? compute_slice(self->call, all, tensor_rank(all) - 1, gate * units, units, 1)
+               : NULL;
 }
 
-static const value *activate(const cell *self, size_t function, const value *x)
+static const cgr_tensor *activate(const cell *self, size_t function, const cgr_tensor *x)
 {
     double limit = attribute_real(self->node, "clip", HUGE_VAL);
     return apply(self->call, &self->run->functions[function],
                  compute_clip(self->call, x, -limit, limit));
 }
 
-static const value *recur(const cell *self, const value *h)
+static const cgr_tensor *recur(const cell *self, const cgr_tensor *h)
 {
-    return fuse_add(self->call, compute_product(self->call, h, self->recurrent_kernel),
-                    self->run->recurrent_bias);
+    return compute_dense(self->call, h, self->run->recurrent_weights, self->run->recurrent_bias,
+                         true);
 }
 
-static const value *lstm_gate(const cell *self, const value *sums, size_t gate, const value *c)
+static const cgr_tensor *lstm_gate(const cell *self, const cgr_tensor *sums, size_t gate,
+                                   const cgr_tensor *c)
 {
-    const value *sum = share(self, sums, gate);
+    const cgr_tensor *sum = share(self, sums, gate);
     if (self->run->peepholes)
         sum = add(self, sum, multiply(self, share(self, self->run->peepholes, gate), c));
     return activate(self, 0, sum);
 }
 
 /* Each cell takes the input's term for every gate, and returns the next h. */
-static const value *lstm_cell(const cell *self, const value *terms, const value **c)
+static const cgr_tensor *lstm_cell(const cell *self, const cgr_tensor *terms, const cgr_tensor **c)
 {
-    const value *sums = add(self, terms, recur(self, self->run->h));
-    const value *input = lstm_gate(self, sums, 0, *c);
-    const value *forget = attribute_integer(self->node, "input_forget", 0)
-                              ? compute_affine(self->call, input, -1, 1)
-                              : lstm_gate(self, sums, 2, *c);
+    const cgr_tensor *sums = add(self, terms, recur(self, self->run->h));
+    const cgr_tensor *input = lstm_gate(self, sums, 0, *c);
+    const cgr_tensor *forget = attribute_integer(self->node, "input_forget", 0)
+                                   ? compute_affine(self->call, input, -1, 1)
+                                   : lstm_gate(self, sums, 2, *c);
     *c = add(self, multiply(self, forget, *c),
              multiply(self, input, activate(self, 1, share(self, sums, 3))));
     return multiply(self, lstm_gate(self, sums, 1, *c),
                     apply(self->call, &self->run->functions[2], *c));
 }
 
-static const value *gru_cell(const cell *self, const value *terms)
+static const cgr_tensor *gru_cell(const cell *self, const cgr_tensor *terms)
 {
-    const value *h = self->run->h;
-    const value *recurrent = recur(self, h);
-    const value *sums = add(self, terms, recurrent);
-    const value *update = activate(self, 0, share(self, sums, 0));
-    const value *reset = activate(self, 0, share(self, sums, 1));
-    const value *remembered = attribute_integer(self->node, "linear_before_reset", 0)
-                                  ? multiply(self, reset, share(self, recurrent, 2))
-                                  : share(self, recur(self, multiply(self, reset, h)), 2);
-    const value *fresh = activate(self, 1, add(self, share(self, terms, 2), remembered));
+    const cgr_tensor *h = self->run->h;
+    const cgr_tensor *recurrent = recur(self, h);
+    const cgr_tensor *sums = add(self, terms, recurrent);
+    const cgr_tensor *update = activate(self, 0, share(self, sums, 0));
+    const cgr_tensor *reset = activate(self, 0, share(self, sums, 1));
+    const cgr_tensor *remembered = attribute_integer(self->node, "linear_before_reset", 0)
+                                       ? multiply(self, reset, share(self, recurrent, 2))
+                                       : share(self, recur(self, multiply(self, reset, h)), 2);
+    const cgr_tensor *fresh = activate(self, 1, add(self, share(self, terms, 2), remembered));
     return add(self, multiply(self, compute_affine(self->call, update, -1, 1), fresh),
                multiply(self, update, h));
 }
 
 /* Past its length a row gives zeros and holds its state, whichever way the pass runs. */
-static const value *advance(const cell *self, const value *terms, size_t time)
+static const cgr_tensor *advance(const cell *self, const cgr_tensor *terms, size_t time)
 {
     cgr_call *call = self->call;
     pass *run = self->run;
-    const value *c = run->c;
-    const value *h = run->is_lstm ? lstm_cell(self, terms, &c) : gru_cell(self, terms);
+    const cgr_tensor *c = run->c;
+    const cgr_tensor *h = run->is_lstm ? lstm_cell(self, terms, &c) : gru_cell(self, terms);
     if (!run->lengths) {
         run->c = c;
         return run->h = h;
     }
-    const value *live = compute_binary(call, "less", value_integer(call, (int64_t)time, CGR_INT64),
-                                       value_unsqueeze(call, run->lengths, 1));
+    const cgr_tensor *live =
+        compute_binary(call, "less", constant_integer(call, (int64_t)time, CGR_INT64),
+                       compute_unsqueeze(call, run->lengths, 1));
     run->c = compute_where(call, live, c, run->c);
     run->h = compute_where(call, live, h, run->h);
-    return compute_where(call, live, h, value_real(call, 0));
+    return compute_where(call, live, h, cgr_scalar(call, 0));
 }
 
 /* As under the ops, a length beyond the steps in time fails the run: it is no index of 0 to T. */
-static const value *checked_lengths(cgr_call *call, const value *lengths, size_t steps)
+static const cgr_tensor *checked_lengths(cgr_call *call, const cgr_tensor *lengths, size_t steps)
 {
-    const cgr_tensor *valid = value_tensor(call, value_range(call, steps + 1));
-    return value_of(call, cgr_emit(call, "gather", CGR_INPUTS(valid, value_tensor(call, lengths)),
-                                   CGR_NO_ATTRIBUTES));
+    const cgr_tensor *valid = constant_range(call, steps + 1);
+    return cgr_emit(call, "gather", CGR_INPUTS(valid, lengths), CGR_NO_ATTRIBUTES);
 }
 
-const value *pass_unroll(const translation *self, pass *run)
+const cgr_tensor *pass_unroll(const translation *self, pass *run)
 {
     cgr_call *call = self->call;
-    size_t steps = run->x->shape.dims[1], limit = cgr_arena_config(call->arena)->max_steps;
+    size_t steps = cgr_tensor_shape(run->x)->dims[1],
+           limit = cgr_arena_config(call->arena)->max_steps;
     if (steps > limit / FEWEST_STEPS)
         return CGR_FAIL_NULL(call->error, CGR_ERROR_LIMIT,
                              "unrolled over %zu times, it has more steps than the limit of %zu",
                              steps, limit);
     if (run->lengths && (run->lengths = checked_lengths(call, run->lengths, steps)) == NULL)
         return NULL;
-    const cell shared = {self, call, run,
-                         value_of(call, value_arrange(call, run->recurrent_weights, ORDER(1, 0)))};
-    const value *terms = fuse_add(
-        call, compute_product(call, run->x, value_transpose(call, run->weights, ORDER(1, 0))),
-        run->bias);
+    const cell shared = {self, call, run};
+    const cgr_tensor *terms = compute_dense(call, run->x, run->weights, run->bias, true);
     if (!steps)
         return share(&shared, terms, 0);
-    const value **outputs =
+    const cgr_tensor **outputs =
         terms ? cgr_alloc(call->arena, steps, sizeof *outputs, call->error) : NULL;
     for (size_t i = 0; outputs && i < steps; i++) {
         size_t time = run->reverse ? steps - 1 - i : i;
-        const value *now = value_squeeze(call, compute_slice(call, terms, 1, time, 1, 1), 1);
-        if ((outputs[time] = value_unsqueeze(call, advance(&shared, now, time), 1)) == NULL)
+        const cgr_tensor *now = compute_squeeze(call, compute_slice(call, terms, 1, time, 1, 1), 1);
+        if ((outputs[time] = compute_unsqueeze(call, advance(&shared, now, time), 1)) == NULL)
             return NULL;
     }
     return outputs ? compute_concat(call, steps, outputs, 1) : NULL;

@@ -3,44 +3,58 @@
 #include "../translator.h"
 
 #include <inttypes.h>
-#include <string.h>
 
-static const value *listed(cgr_call *call, cgr_dtype dtype, size_t rank, size_t count,
-                           const void *items)
+static cgr_status load_value(cgr_load *load, onnx_file *file, node *self)
 {
-    const cgr_shape shape = {.dtype = dtype, .rank = rank, .dims = {rank ? count : 0}};
-    return value_of(call, cgr_tensor_new(call->arena, &shape, items, call->error));
+    const Onnx__Attribute *given = attribute_find(self, "value");
+    self->loaded = given ? tensor_read(load, file, given->tensor) : NULL;
+    return given && !self->loaded ? load->error->status : CGR_OK;
 }
 
-static const value *constant(const translation *self)
+static cgr_status load_constant(cgr_load *load, onnx_file *file, node *self)
 {
-    cgr_call *call = self->call;
-    const Onnx__Node *message = self->node->message;
-    if (message->n_attributes != 1)
-        return CGR_REFUSE(call, "needs one attribute for its value, but has %zu",
-                          message->n_attributes);
-    const Onnx__Attribute *given = message->attributes[0];
-    if (self->node->constant)
-        return value_of(call, self->node->constant);
-    if (strcmp(given->name, "value_float") == 0)
-        return listed(call, CGR_FLOAT32, 0, 1, &given->real);
-    if (strcmp(given->name, "value_floats") == 0)
-        return listed(call, CGR_FLOAT32, 1, given->n_reals, given->reals);
-    if (strcmp(given->name, "value_int") == 0)
-        return listed(call, CGR_INT64, 0, 1, &given->integer);
-    return listed(call, CGR_INT64, 1, given->n_integers, given->integers);
+    if (self->message->n_attributes != 1)
+        return DAMAGED(load->error, "needs one attribute for its value, but has %zu",
+                       self->message->n_attributes);
+    const Onnx__Attribute *given = self->message->attributes[0];
+    cgr_shape shape = {.dtype = CGR_INT64};
+    const void *data = &given->integer;
+    switch (given->kind) {
+    case ATTRIBUTE_TENSOR:
+        return load_value(load, file, self);
+    case ATTRIBUTE_REAL:
+        shape.dtype = CGR_FLOAT32;
+        data = &given->real;
+        break;
+    case ATTRIBUTE_REALS:
+        shape = CGR_SHAPE(given->n_reals);
+        data = given->reals;
+        break;
+    case ATTRIBUTE_INTEGERS:
+        shape.dims[shape.rank++] = given->n_integers;
+        data = given->integers;
+        break;
+    default:
+        break;
+    }
+    self->loaded = cgr_tensor_new(load->arena, &shape, data, load->error);
+    return self->loaded ? CGR_OK : load->error->status;
 }
 
-static const value *constant_of_shape(const translation *self)
+static const cgr_tensor *constant(const translation *self)
+{
+    return constant_of(self->call, self->node->outputs[0]->name, self->node->loaded);
+}
+
+static const cgr_tensor *constant_of_shape(const translation *self)
 {
     cgr_call *call = self->call;
     integers sizes;
     cgr_shape shape;
     if (read_integers(self, 0, "shape", &sizes) || read_sizes(self, sizes, &shape))
         return NULL;
-    const value *fill =
-        self->node->constant ? value_of(call, self->node->constant) : value_real(call, 0);
-    return compute_expand(call, value_reshape(call, fill, &(cgr_shape){0}), &shape);
+    const cgr_tensor *fill = self->node->loaded ? self->node->loaded : cgr_scalar(call, 0);
+    return compute_expand(call, cgr_reshape(call, fill, &(cgr_shape){0}), &shape);
 }
 
 static size_t clamped_axis(int64_t axis, size_t rank)
@@ -50,16 +64,16 @@ static size_t clamped_axis(int64_t axis, size_t rank)
     return axis > (int64_t)rank ? rank : (size_t)axis;
 }
 
-static const value *shape_of(const translation *self)
+static const cgr_tensor *shape_of(const translation *self)
 {
-    const cgr_shape *shape = &self->inputs[0]->shape;
+    const cgr_shape *shape = cgr_tensor_shape(self->inputs[0]);
     size_t end = clamped_axis(attribute_integer(self, "end", INT64_MAX), shape->rank);
     int64_t sizes[CGR_MAX_RANK];
     size_t count = 0;
     for (size_t axis = clamped_axis(attribute_integer(self, "start", 0), shape->rank); axis < end;
          axis++)
         sizes[count++] = (int64_t)shape->dims[axis];
-    return listed(self->call, CGR_INT64, 1, count, sizes);
+    return constant_list(self->call, count, sizes);
 }
 
 /* `dtype` comes with the default. */
@@ -75,10 +89,10 @@ static const cgr_tensor *own_seed(const translation *self)
     return given ? cgr_scalar(self->call, given->real) : cgr_none();
 }
 
-static const value *normal_like(const translation *self)
+static const cgr_tensor *normal_like(const translation *self)
 {
     cgr_call *call = self->call;
-    const cgr_shape *shape = &self->inputs[0]->shape;
+    const cgr_shape *shape = cgr_tensor_shape(self->inputs[0]);
     cgr_dtype dtype = shape->dtype;
     if (read_dtype(self, &dtype))
         return NULL;
@@ -89,37 +103,40 @@ static const value *normal_like(const translation *self)
         sizes[axis] = (double)shape->dims[axis];
     const cgr_tensor *draws =
         cgr_emit(call, "normal", CGR_INPUTS(own_seed(self)), (cgr_attributes){shape->rank, sizes});
-    return compute_affine(call, value_of(call, draws), attribute_real(self, "scale", 1),
+    return compute_affine(call, draws, attribute_real(self, "scale", 1),
                           attribute_real(self, "mean", 0));
 }
 
-static const value *multinomial(const translation *self)
+static const cgr_tensor *multinomial(const translation *self)
 {
     cgr_call *call = self->call;
-    const value *logits = self->inputs[0];
+    const cgr_tensor *logits = self->inputs[0];
     int64_t count = attribute_integer(self, "sample_size", 1);
     cgr_dtype dtype = CGR_INT32;
     if (read_dtype(self, &dtype))
         return NULL;
     if (dtype != CGR_INT32 && dtype != CGR_INT64)
         return CGR_REFUSE(call, "draws int32 or int64, not %s", cgr_dtype_name(dtype));
-    if (logits->shape.rank != 2 || count < 1)
+    if (tensor_rank(logits) != 2 || count < 1)
         return CGR_REFUSE(call,
                           "needs a matrix and a positive sample_size, but got %s and %" PRId64,
-                          cgr_shape_label(&logits->shape).text, count);
-    const cgr_tensor *draws =
-        cgr_emit(call, "categorical", CGR_INPUTS(value_tensor(call, logits), own_seed(self)),
-                 CGR_ATTRIBUTES((double)count));
-    return value_cast(call, value_of(call, draws), dtype);
+                          cgr_shape_label(cgr_tensor_shape(logits)).text, count);
+    const cgr_tensor *draws = cgr_emit(call, "categorical", CGR_INPUTS(logits, own_seed(self)),
+                                       CGR_ATTRIBUTES((double)count));
+    return cgr_cast(call, draws, dtype);
 }
 
 const translator constant_translators[] = {
     TRANSLATOR("Constant", constant, 0, 0,
-               CGR_NAMES("value", "value_float", "value_floats", "value_int", "value_ints")),
-    TRANSLATOR("ConstantOfShape", constant_of_shape, 1, 1, CGR_NAMES("value")),
-    TRANSLATOR("Multinomial", multinomial, 1, 1, CGR_NAMES("dtype", "sample_size", "seed")),
-    TRANSLATOR("RandomNormalLike", normal_like, 1, 1, CGR_NAMES("dtype", "mean", "scale", "seed"),
-               .shape_only = true),
-    TRANSLATOR("Shape", shape_of, 1, 1, CGR_NAMES("start", "end"), .shape_only = true),
+               TAKES(TENSOR("value"), REAL("value_float"), REALS("value_floats"),
+                     INTEGER("value_int"), INTEGERS("value_ints")),
+               .load = load_constant),
+    TRANSLATOR("ConstantOfShape", constant_of_shape, 1, 1, TAKES(TENSOR("value")),
+               .load = load_value),
+    TRANSLATOR("Multinomial", multinomial, 1, 1,
+               TAKES(INTEGER("dtype"), INTEGER("sample_size"), REAL("seed"))),
+    TRANSLATOR("RandomNormalLike", normal_like, 1, 1,
+               TAKES(INTEGER("dtype"), REAL("mean"), REAL("scale"), REAL("seed"))),
+    TRANSLATOR("Shape", shape_of, 1, 1, TAKES(INTEGER("start"), INTEGER("end"))),
     {0},
 };

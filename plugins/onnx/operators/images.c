@@ -1,79 +1,80 @@
-/* Convolution and pooling. ONNX has channels first and the ops have them last, where they then stay
- * from one layer to the next. */
+/* Convolution and pooling. ONNX has channels first, and the ops have them last. */
 #include "../compute.h"
-#include "../fuse.h"
+
 #include "window.h"
 
 #include <inttypes.h>
 
 #define CHANNELS_LAST ORDER(0, 2, 3, 1)
+#define CHANNELS_FIRST ORDER(0, 3, 1, 2)
 
-static const value *with_rows(const translation *self, const value *x)
+static const cgr_tensor *with_rows(const translation *self, const cgr_tensor *x)
 {
-    return self->inputs[0]->shape.rank == 3 ? value_unsqueeze(self->call, x, 2) : x;
+    return tensor_rank(self->inputs[0]) == 3 ? compute_unsqueeze(self->call, x, 2) : x;
 }
 
-static const value *without_rows(const translation *self, const value *x)
+static const cgr_tensor *without_rows(const translation *self, const cgr_tensor *x)
 {
-    return self->inputs[0]->shape.rank == 3 ? value_squeeze(self->call, x, 2) : x;
+    return tensor_rank(self->inputs[0]) == 3 ? compute_squeeze(self->call, x, 2) : x;
 }
 
-static const value *conv(const translation *self)
+static const cgr_tensor *conv(const translation *self)
 {
     cgr_call *call = self->call;
-    const value *weights = self->inputs[1], *bias = self->inputs[2];
+    const cgr_tensor *weights = self->inputs[1], *bias = self->inputs[2];
     int64_t groups = attribute_integer(self, "group", 1);
     window moves;
-    if (window_read(self, &weights->shape, &moves))
+    if (window_read(self, cgr_tensor_shape(weights), &moves))
         return NULL;
     if (groups < 1)
         return CGR_REFUSE(call, "\"group\" must be positive, but is %" PRId64, groups);
-    open_step step = {.op = "conv",
-                      .x = value_arrange(call, with_rows(self, self->inputs[0]), CHANNELS_LAST),
-                      .weights = value_arrange(call, with_rows(self, weights), ORDER(2, 3, 1, 0)),
-                      .bias = bias ? value_tensor(call, bias) : cgr_none(),
-                      .activates = true,
-                      .attribute_count = 11,
-                      .attributes = {CGR_LINEAR, 0, WINDOW_ATTRIBUTES(moves), (double)groups}};
-    return without_rows(self, fuse_begin(call, &step, CHANNELS_LAST));
+    const cgr_tensor *image =
+        compute_transpose(call, with_rows(self, self->inputs[0]), CHANNELS_LAST);
+    const cgr_tensor *kernel = compute_transpose(call, with_rows(self, weights), ORDER(2, 3, 1, 0));
+    const cgr_tensor *result =
+        cgr_emit(call, "conv", CGR_INPUTS(image, kernel, bias ? bias : cgr_none()),
+                 CGR_ATTRIBUTES(CGR_LINEAR, 0, WINDOW_ATTRIBUTES(moves), (double)groups));
+    return without_rows(self, compute_transpose(call, result, CHANNELS_FIRST));
 }
 
-static const value *without_skipped(cgr_call *call, const value *image, const sweep *along,
-                                    size_t axis)
+static const cgr_tensor *without_skipped(cgr_call *call, const cgr_tensor *image,
+                                         const sweep *along, size_t axis)
 {
     return compute_slice(call, image, axis, (size_t)along->skipped,
                          (size_t)(along->length - along->skipped), 1);
 }
 
 /* As the ops take it, for an image [N,C,H,W]. */
-static const cgr_tensor *pool_input(cgr_call *call, const value *image, const window *moves)
+static const cgr_tensor *pool_input(cgr_call *call, const cgr_tensor *image, const window *moves)
 {
     image = without_skipped(call, image, &moves->rows, 2);
-    return value_arrange(call, without_skipped(call, image, &moves->columns, 3), CHANNELS_LAST);
+    return compute_transpose(call, without_skipped(call, image, &moves->columns, 3), CHANNELS_LAST);
 }
 
-static const value *max_pool(const translation *self)
+static const cgr_tensor *max_pool(const translation *self)
 {
     cgr_call *call = self->call;
     window moves;
-    const value *image = window_read(self, NULL, &moves) ? NULL : with_rows(self, self->inputs[0]);
+    const cgr_tensor *image =
+        window_read(self, NULL, &moves) ? NULL : with_rows(self, self->inputs[0]);
     if (!image)
         return NULL;
-    cgr_dtype dtype = image->shape.dtype;
-    const value *reals = dtype == CGR_UINT8 ? value_cast(call, image, CGR_FLOAT32) : image;
+    cgr_dtype dtype = tensor_dtype(image);
+    const cgr_tensor *reals = dtype == CGR_UINT8 ? cgr_cast(call, image, CGR_FLOAT32) : image;
     const cgr_tensor *pooled =
         cgr_emit(call, "max_pool", CGR_INPUTS(pool_input(call, reals, &moves)),
                  CGR_ATTRIBUTES((double)moves.rows.size, (double)moves.columns.size,
                                 WINDOW_ATTRIBUTES(moves)));
     if (pooled && wants_output(self, 1))
         self->outputs[1] = without_rows(self, window_argmax(self, image, &moves));
-    return without_rows(self, value_cast(call, value_ordered(call, pooled, CHANNELS_LAST), dtype));
+    return without_rows(self,
+                        cgr_cast(call, compute_transpose(call, pooled, CHANNELS_FIRST), dtype));
 }
 
 /* The op counts the overhang as padding, and ONNX does not: the last stop along this axis of the
  * result is scaled to make up for it. */
-static const value *without_overhang(cgr_call *call, const value *means, const sweep *along,
-                                     size_t axis)
+static const cgr_tensor *without_overhang(cgr_call *call, const cgr_tensor *means,
+                                          const sweep *along, size_t axis)
 {
     if (!means || !along->overhang)
         return means;
@@ -86,10 +87,10 @@ static const value *without_overhang(cgr_call *call, const value *means, const s
     int64_t counted = along->size - (along->overhang + along->dilation - 1) / along->dilation;
     for (int64_t stop = 0; stop < along->stops; stop++)
         factors[stop] = stop + 1 < along->stops ? 1 : (float)along->size / (float)counted;
-    return compute_binary(call, "multiply", means, value_of(call, table));
+    return compute_binary(call, "multiply", means, table);
 }
 
-static const value *average_pool(const translation *self)
+static const cgr_tensor *average_pool(const translation *self)
 {
     cgr_call *call = self->call;
     bool counts_padding = attribute_integer(self, "count_include_pad", 0) != 0;
@@ -101,20 +102,23 @@ static const value *average_pool(const translation *self)
         cgr_emit(call, "average_pool", CGR_INPUTS(image),
                  CGR_ATTRIBUTES((double)moves.rows.size, (double)moves.columns.size,
                                 WINDOW_ATTRIBUTES(moves), counts_padding));
-    const value *means = value_ordered(call, pooled, CHANNELS_LAST);
+    const cgr_tensor *means = compute_transpose(call, pooled, CHANNELS_FIRST);
     if (counts_padding)
         means = without_overhang(call, without_overhang(call, means, &moves.rows, 2),
                                  &moves.columns, 3);
     return without_rows(self, means);
 }
 
-#define WINDOW_NAMES "auto_pad", "dilations", "kernel_shape", "pads", "strides"
+#define WINDOW_RULES                                                                     \
+    TEXT("auto_pad"), INTEGERS("dilations"), INTEGERS("kernel_shape"), INTEGERS("pads"), \
+        INTEGERS("strides")
 
 const translator window_translators[] = {
     TRANSLATOR("AveragePool", average_pool, 1, 1,
-               CGR_NAMES(WINDOW_NAMES, "ceil_mode", "count_include_pad")),
-    TRANSLATOR("Conv", conv, 2, 3, CGR_NAMES(WINDOW_NAMES, "group")),
-    TRANSLATOR("MaxPool", max_pool, 1, 1, CGR_NAMES(WINDOW_NAMES, "ceil_mode", "storage_order"),
+               TAKES(WINDOW_RULES, INTEGER("ceil_mode"), INTEGER("count_include_pad"))),
+    TRANSLATOR("Conv", conv, 2, 3, TAKES(WINDOW_RULES, INTEGER("group"))),
+    TRANSLATOR("MaxPool", max_pool, 1, 1,
+               TAKES(WINDOW_RULES, INTEGER("ceil_mode"), INTEGER("storage_order")),
                .further_outputs = 1),
     {0},
 };

@@ -14,15 +14,15 @@ typedef struct gate_function {
 typedef struct pass {
     bool is_lstm, reverse;
     size_t gates, units;
-    const value *x;                           /* [B,T,F] */
-    const value *weights, *recurrent_weights; /* [gates·U,F] and [gates·U,U] */
-    const value *bias, *recurrent_bias;       /* [gates·U] */
-    const value *lengths;                     /* [B], or NULL */
-    const value *peepholes;                   /* [3U] for i, o, f, or NULL */
-    gate_function functions[3];               /* ONNX's f, g and h */
+    const cgr_tensor *x;                           /* [B,T,F] */
+    const cgr_tensor *weights, *recurrent_weights; /* [gates·U,F] and [gates·U,U] */
+    const cgr_tensor *bias, *recurrent_bias;       /* [gates·U] */
+    const cgr_tensor *lengths;                     /* [B], or NULL */
+    const cgr_tensor *peepholes;                   /* [3U] for i, o, f, or NULL */
+    gate_function functions[3];                    /* ONNX's f, g and h */
 
     /* [B,U]. They come as the initial state, and leave as the final one. Only an LSTM has c. */
-    const value *h, *c;
+    const cgr_tensor *h, *c;
 } pass;
 
 /* Reads the functions for the pass at this index. */
@@ -32,6 +32,6 @@ cgr_status pass_read_functions(const translation *self, size_t index, pass *run)
 bool pass_is_standard(const translation *self, const pass *run);
 
 /* Any cell, with primitive steps for each step in time. Returns the outputs, [B,T,U]. */
-const value *pass_unroll(const translation *self, pass *run);
+const cgr_tensor *pass_unroll(const translation *self, pass *run);
 
 #endif

@@ -65,7 +65,7 @@ static cgr_status place_stops(const translation *self, size_t padding, bool pool
 static cgr_status read_sweep(const translation *self, const cgr_shape *kernel, size_t axis,
                              sweep *along)
 {
-    const cgr_shape *image = &self->inputs[0]->shape;
+    const cgr_shape *image = cgr_tensor_shape(self->inputs[0]);
     size_t count = image->rank - 2, padding;
     along->length = (int64_t)image->dims[2 + axis];
     along->size = kernel ? (int64_t)kernel->dims[2 + axis] : 0;
@@ -85,7 +85,7 @@ static cgr_status read_sweep(const translation *self, const cgr_shape *kernel, s
 
 cgr_status window_read(const translation *self, const cgr_shape *kernel, window *result)
 {
-    const cgr_shape *image = &self->inputs[0]->shape;
+    const cgr_shape *image = cgr_tensor_shape(self->inputs[0]);
     cgr_error *error = self->call->error;
     if (image->rank != 3 && image->rank != 4)
         return UNSUPPORTED(
@@ -102,7 +102,7 @@ cgr_status window_read(const translation *self, const cgr_shape *kernel, window 
 }
 
 /* [stops,size]: each element's place, where padding repeats the window's nearest real element. */
-static const value *places(cgr_call *call, const sweep *along)
+static const cgr_tensor *places(cgr_call *call, const sweep *along)
 {
     const cgr_shape shape = {
         .dtype = CGR_INT64, .rank = 2, .dims = {(size_t)along->stops, (size_t)along->size}};
@@ -118,54 +118,54 @@ static const value *places(cgr_call *call, const sweep *along)
             *next++ = place;
         }
     }
-    return value_of(call, table);
+    return table;
 }
 
 /* [stops,elements] over both axes: row·row_step + column·column_step. */
-static const value *offsets(cgr_call *call, const window *moves, int64_t row_step,
-                            int64_t column_step)
+static const cgr_tensor *offsets(cgr_call *call, const window *moves, int64_t row_step,
+                                 int64_t column_step)
 {
-    const value *rows = compute_binary(call, "multiply", places(call, &moves->rows),
-                                       value_integer(call, row_step, CGR_INT64));
-    const value *columns = compute_binary(call, "multiply", places(call, &moves->columns),
-                                          value_integer(call, column_step, CGR_INT64));
-    const value *both =
-        compute_binary(call, "add", value_unsqueeze(call, value_unsqueeze(call, rows, 1), 3),
-                       value_unsqueeze(call, columns, 1));
-    return both ? value_reshape(call, both,
-                                &CGR_SHAPE(cgr_shape_span(&both->shape, 0, 2),
-                                           cgr_shape_span(&both->shape, 2, 4)))
+    const cgr_tensor *rows = compute_binary(call, "multiply", places(call, &moves->rows),
+                                            constant_integer(call, row_step, CGR_INT64));
+    const cgr_tensor *columns = compute_binary(call, "multiply", places(call, &moves->columns),
+                                               constant_integer(call, column_step, CGR_INT64));
+    const cgr_tensor *both =
+        compute_binary(call, "add", compute_unsqueeze(call, compute_unsqueeze(call, rows, 1), 3),
+                       compute_unsqueeze(call, columns, 1));
+    return both ? cgr_reshape(call, both,
+                              &CGR_SHAPE(cgr_shape_span(cgr_tensor_shape(both), 0, 2),
+                                         cgr_shape_span(cgr_tensor_shape(both), 2, 4)))
                 : NULL;
 }
 
 /* [planes,1,1]: where each channel of each image starts. */
-static const value *plane_starts(cgr_call *call, size_t planes, size_t area)
+static const cgr_tensor *plane_starts(cgr_call *call, size_t planes, size_t area)
 {
-    const value *indices = value_reshape(call, value_range(call, planes), &CGR_SHAPE(planes, 1, 1));
-    return compute_binary(call, "multiply", indices, value_integer(call, (int64_t)area, CGR_INT64));
+    const cgr_tensor *indices =
+        cgr_reshape(call, constant_range(call, planes), &CGR_SHAPE(planes, 1, 1));
+    return compute_binary(call, "multiply", indices,
+                          constant_integer(call, (int64_t)area, CGR_INT64));
 }
 
-const value *window_argmax(const translation *self, const value *image, const window *moves)
+const cgr_tensor *window_argmax(const translation *self, const cgr_tensor *image,
+                                const window *moves)
 {
     cgr_call *call = self->call;
-    cgr_shape shape = image->shape;
+    cgr_shape shape = *cgr_tensor_shape(image);
     size_t planes = cgr_shape_span(&shape, 0, 2), area = cgr_shape_span(&shape, 2, 4);
-    const value *read = offsets(call, moves, moves->columns.length, 1);
-    const value *named = attribute_integer(self, "storage_order", 0)
-                             ? offsets(call, moves, 1, moves->rows.length)
-                             : read;
-    const cgr_tensor *flat =
-        value_tensor(call, value_reshape(call, image, &CGR_SHAPE(planes, area)));
-    const cgr_tensor *under =
-        cgr_emit(call, "gather", CGR_INPUTS(flat, value_tensor(call, read)), CGR_ATTRIBUTES(1));
-    const value *best =
-        value_of(call, cgr_emit(call, "argmax", CGR_INPUTS(under), CGR_NO_ATTRIBUTES));
-    const value *choices = compute_binary(call, "add", plane_starts(call, planes, area), named);
-    const cgr_tensor *chosen = cgr_emit(
-        call, "gather_elements",
-        CGR_INPUTS(value_tensor(call, choices), value_tensor(call, value_unsqueeze(call, best, 2))),
-        CGR_ATTRIBUTES(2));
+    const cgr_tensor *read = offsets(call, moves, moves->columns.length, 1);
+    const cgr_tensor *named = attribute_integer(self, "storage_order", 0)
+                                  ? offsets(call, moves, 1, moves->rows.length)
+                                  : read;
+    const cgr_tensor *flat = cgr_reshape(call, image, &CGR_SHAPE(planes, area));
+    const cgr_tensor *under = cgr_emit(call, "gather", CGR_INPUTS(flat, read), CGR_ATTRIBUTES(1));
+    const cgr_tensor *best = cgr_emit(call, "argmax", CGR_INPUTS(under), CGR_NO_ATTRIBUTES);
+    const cgr_tensor *choices =
+        compute_binary(call, "add", plane_starts(call, planes, area), named);
+    const cgr_tensor *chosen =
+        cgr_emit(call, "gather_elements", CGR_INPUTS(choices, compute_unsqueeze(call, best, 2)),
+                 CGR_ATTRIBUTES(2));
     shape.dims[2] = (size_t)moves->rows.stops;
     shape.dims[3] = (size_t)moves->columns.stops;
-    return value_reshape(call, value_of(call, chosen), &shape);
+    return cgr_reshape(call, chosen, &shape);
 }

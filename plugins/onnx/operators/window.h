@@ -36,6 +36,7 @@ static inline int64_t sweep_place(const sweep *along, int64_t stop, int64_t elem
 }
 
 /* MaxPool's second output, for an image [N,C,H,W]. */
-const value *window_argmax(const translation *self, const value *image, const window *moves);
+const cgr_tensor *window_argmax(const translation *self, const cgr_tensor *image,
+                                const window *moves);
 
 #endif

@@ -1,4 +1,4 @@
-/* However transpositions and reshapes are put off, each element ends where ONNX says. */
+/* However transpositions and reshapes are merged, each element ends where ONNX says. */
 #include "build.h"
 
 #include <cgraph/random.h>

@@ -1,0 +1,46 @@
+/* A node of an ONNX graph, and the wires between nodes. Methods only read them. */
+#ifndef ONNX_NODE_H
+#define ONNX_NODE_H
+
+#include "file.h"
+
+typedef struct node node;
+
+/* A named tensor: an input of the graph, an initializer or the output of a node. */
+typedef struct wire {
+    const char *name;
+    node *source;
+    const Onnx__Tensor *initializer;
+    const cgr_tensor *constant; /* the initializer, once it is needed */
+    bool needed;
+    size_t index; /* among the needed wires */
+} wire;
+
+struct node {
+    const Onnx__Node *message;
+    const struct translator *translator; /* NULL for an operator that is not supported */
+    const char *label;                   /* its description, once it is needed */
+    const void *loaded;                  /* what the translator's `load` left */
+    wire **inputs, **outputs;            /* NULL for an omitted one */
+    node *next;                          /* in the order of running */
+
+    /* While sorting: who waits for this node, and how many of its inputs have been seen to. */
+    enum {
+        UNSEEN,
+        OPEN,
+        SORTED
+    } mark;
+    node *waiting;
+    size_t inputs_seen;
+};
+
+/* Such as: Gemm node "fc1". */
+const char *node_describe(const cgr_load *load, const Onnx__Node *message);
+
+/* Puts the label before the message, and returns the status. */
+cgr_status node_blame(const node *self, cgr_error *error);
+
+/* NULL if the node lacks it. */
+const Onnx__Attribute *attribute_find(const node *self, const char *name);
+
+#endif
