@@ -1,12 +1,15 @@
 /* The steps that translators share. */
 #include "compute.h"
+#include "skeleton.h"
 
 #include <math.h>
 
 const cgr_tensor *constant_of(cgr_call *call, const char *name, const cgr_tensor *tensor)
 {
-    (void)call, (void)name;
-    return tensor;
+    const cgr_shape *shape = cgr_tensor_shape(tensor);
+    bool weights = cgr_shape_bytes(shape) >= LARGE_DATA ||
+                   (cgr_dtype_is_float(shape->dtype) && cgr_shape_count(shape) > 1);
+    return weights ? cgr_constant(call, name, tensor) : tensor;
 }
 
 const cgr_tensor *constant_integer(cgr_call *call, int64_t number, cgr_dtype dtype)

@@ -4,9 +4,8 @@
 #ifndef ONNX_COMPUTE_H
 #define ONNX_COMPUTE_H
 
+#include <cgraph/graph.h>
 #include <cgraph/ops.h>
-
-#define cgr_evaluate(call, x) (x)
 
 static inline size_t tensor_rank(const cgr_tensor *x)
 {
@@ -16,6 +15,13 @@ static inline size_t tensor_rank(const cgr_tensor *x)
 static inline cgr_dtype tensor_dtype(const cgr_tensor *x)
 {
     return cgr_tensor_shape(x)->dtype;
+}
+
+/* Whether cgr_evaluate would give its numbers. Asking computes nothing. */
+static inline bool tensor_is_constant(const cgr_tensor *x)
+{
+    const cgr_value *value = cgr_value_of(x);
+    return cgr_tensor_data(x) || (value && value->role == CGR_ROLE_CONSTANT);
 }
 
 /* A tensor of the file. Weights become a cgr_constant, whose numbers only cgr_evaluate shows. */

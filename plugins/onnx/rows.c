@@ -17,6 +17,7 @@ typedef struct axis_class {
 } axis_class;
 
 struct axis_links {
+    cgr_call *call;
     const cgr_tensor *const *wires;
     axis_class (*classes)[CGR_MAX_RANK]; /* by wire and axis */
     const cgr_shape *input;              /* the first; NULL without one */
@@ -31,7 +32,7 @@ static const cgr_shape *shape_of(const axis_links *self, const wire *of)
 /* A constant may serve in unrelated places, so it must not link them. */
 static bool varies(const axis_links *self, const wire *of)
 {
-    return of && of->needed && !of->initializer && !cgr_tensor_data(self->wires[of->index]);
+    return of && of->needed && !tensor_is_constant(self->wires[of->index]);
 }
 
 /* NULL for an axis that takes no part. */
@@ -153,11 +154,11 @@ static bool is_reduced(const axis_links *self, const node *each, size_t axis)
     const wire *given = each->message->n_inputs > 1 ? each->inputs[1] : NULL;
     if (!listed && !given)
         return axis == from_start(setting(each, "axis", 0), rank);
-    for (size_t i = 0; i < (given ? cgr_shape_count(shape_of(self, given)) : listed->n_integers);
-         i++) {
-        int64_t named =
-            given ? (int64_t)cgr_tensor_number(self->wires[given->index], i) : listed->integers[i];
-        if (from_start(named, rank) == axis)
+    const cgr_tensor *known = given ? cgr_evaluate(self->call, self->wires[given->index]) : NULL;
+    size_t count = given ? cgr_shape_count(shape_of(self, given)) : listed->n_integers;
+    for (size_t i = 0; i < count; i++) {
+        double named = given ? cgr_tensor_number(known, i) : (double)listed->integers[i];
+        if (named == (double)axis || named == (double)axis - (double)rank)
             return true;
     }
     return false;
@@ -250,6 +251,7 @@ axis_links *rows_follow(cgr_call *call, const graph *network, const ports *ends,
     axis_links *self = cgr_alloc(call->arena, 1, sizeof *self, call->error);
     if (!self)
         return NULL;
+    self->call = call;
     self->wires = wires;
     self->classes =
         cgr_alloc(call->arena, network->needed_count, sizeof *self->classes, call->error);

@@ -33,8 +33,12 @@ cgr_status trace_graph(cgr_call *call, const graph *self, const cgr_tensor **wir
         if (each->constant && (wires[i] = constant_of(call, each->name, each->constant)) == NULL)
             return call->error->status;
     }
-    for (const node *each = self->first; each; each = each->next)
+    const char *outer = call->label;
+    for (const node *each = self->first; each; each = each->next) {
+        call->label = each->label;
         if (trace_node(call, self->file->opset, each, wires))
             return node_blame(each, call->error);
+    }
+    call->label = outer;
     return CGR_OK;
 }

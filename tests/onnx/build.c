@@ -1,6 +1,6 @@
 #include "build.h"
 
-#include <cgraph/map.h>
+#include <cgraph/graph.h>
 #include <cgraph/random.h>
 
 #include <stdio.h>
@@ -227,43 +227,15 @@ cgr_registry *registry_with(const cgr_config *config)
     return registry;
 }
 
-typedef struct history {
-    cgr_event *events;
-    size_t count;
-} history;
-
-static cgr_status record(void *user, const cgr_event *event, cgr_error *failure)
-{
-    history *self = user;
-    self->events = cgr_grow(arena, self->events, self->count, sizeof *event, failure);
-    self->events[self->count++] = *event;
-    return CGR_OK;
-}
-
-static void mark(cgr_map *live, const cgr_nest *nest)
-{
-    assert_ok(cgr_map_put(live, FORMAT("%p", (const void *)nest), nest, &error));
-    for (size_t i = 0; i < cgr_nest_size(nest); i++)
-        mark(live, cgr_nest_item(nest, i));
-}
-
 const char *steps_of(const char *spec)
 {
-    history seen = {0};
-    session_of(spec, *CGR_SIZED(cgr_trace, .observe = record, .user = &seen));
-    cgr_map *live = cgr_map_new(arena, &error);
-    mark(live, seen.events[seen.count - 1].output);
+    cgr_program *program = cgr_program_new(
+        load_spec(spec), CGR_SIZED(cgr_trace, .batch = 2, .reference = true), &error);
+    assert_made(program);
     const char *names = "";
-    for (const cgr_event *event = seen.events + seen.count; event-- > seen.events;) {
-        bool needed = false;
-        for (size_t i = 0; event->kind == CGR_EVENT_STEP && i < cgr_nest_size(event->output); i++)
-            needed |=
-                cgr_map_get(live, FORMAT("%p", (const void *)cgr_nest_item(event->output, i))) !=
-                NULL;
-        if (needed)
-            mark(live, event->input);
-        if (needed && strcmp(event->name, "reshape") != 0)
-            names = FORMAT("%s%s%s", event->name, names[0] ? " " : "", names);
-    }
+    for (const cgr_node *each = cgr_program_graph(program)->first; each; each = each->next)
+        if (each->results[0]->role != CGR_ROLE_CONSTANT && strcmp(each->op->name, "reshape") != 0)
+            names = FORMAT("%s%s%s", names, names[0] ? " " : "", each->op->name);
+    cgr_program_release(program);
     return names;
 }

@@ -33,7 +33,7 @@ const cgr_nest *run_on_noise(const char *spec, uint64_t seed);
 /* New, with the standard plugins. */
 cgr_registry *registry_with(const cgr_config *config);
 
-/* The ops that the result depends on at a batch of 2, reshapes aside: "dense dense softmax". */
+/* The ops of each run as the importer emits them, reshapes aside: "dense add softmax". */
 const char *steps_of(const char *spec);
 
 #endif

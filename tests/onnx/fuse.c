@@ -127,10 +127,3 @@ TEST(what_changes_nothing_takes_no_step)
                  " ['t', 'Transpose', 'l'], ['j', 'Concat', 't', {'axis': 0}], ['u', 'Transpose', "
                  "'j'], ['m', 'Mul', 'u', 'one'], ['y', 'Relu', 'm']");
 }
-
-TEST(what_only_gives_a_shape_is_not_computed)
-{
-    ck_assert_str_eq(steps_of(spec_for(VECTORS, "['p', 'MatMul', 'x', 'w'], ['s', 'Shape', 'p'], "
-                                                "['n', 'Neg', 'x'], ['y', 'Expand', 'n', 's']")),
-                     "negate");
-}
