@@ -82,3 +82,4 @@ plugins_ops_libavx512_la_CFLAGS = $(KERNEL_CFLAGS) -DVARIANT=avx512 -mavx512f -m
 endif
 
 include plugins/ops/networks/Makefile.am
+include plugins/ops/passes/Makefile.am

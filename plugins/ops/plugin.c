@@ -1,10 +1,11 @@
 /* The "ops" plugin: the primitive ops that <cgraph/ops.h> describes. */
 #include "common.h"
-#include "networks/networks.h"
+#include "passes/passes.h"
 
 #include <cgraph/descriptor.h>
 
 CGR_PLUGIN(ops, .help = "The primitive ops that layers are made of",
+           .passes = CGR_PASSES(STANDARD_PASSES),
            .ops = CGR_OPS(&cast_op, &negate_op, &abs_op, &exp_op, &log_op, &sqrt_op, &erf_op,
                           &affine_op, &clip_op, &activation_op, &add_op, &subtract_op, &multiply_op,
                           &divide_op, &minimum_op, &maximum_op, &power_op, &equal_op, &less_op,

@@ -107,6 +107,9 @@ typedef struct chain_link {
 typedef void follow_kernel(float *y, const float *x, size_t count, const chain_link *links,
                            const void *const *operands);
 
+/* Weights may lie at any address inside a file. */
+typedef float loose_float __attribute__((aligned(1)));
+
 /* A matrix whose element (row, column) lies at row·row_stride + column·column_stride. */
 typedef struct matrix_layout {
     size_t rows, columns;
@@ -180,7 +183,7 @@ typedef struct kernel_table {
     /* Packed, a matrix is a series of panels of this many columns, each row-major, the last one
      * padded with zeros. */
     size_t panel;
-    void (*pack)(float *packed, const float *b, const matrix_layout *layout);
+    void (*pack)(float *packed, const loose_float *b, const matrix_layout *layout);
 
     /* `bias` may be NULL. Whatever the range, the pointers are those of the whole matrices. */
     void (*multiply)(const product *task, const float *a, const float *packed, const float *bias,

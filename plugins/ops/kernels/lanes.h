@@ -101,14 +101,14 @@ INLINE integers first_lanes(size_t count)
 }
 
 /* From 1 to LANES elements, and zeros after them. */
-INLINE floats load_part(const float *from, size_t count)
+INLINE floats load_part(const loose_float *from, size_t count)
 {
     if (count >= LANES)
         return load(from);
 #if defined __AVX512F__
     return _mm512_maskz_loadu_ps((__mmask16)((1U << count) - 1), from);
 #elif defined __AVX2__
-    return _mm256_maskload_ps(from, (__m256i)first_lanes(count));
+    return _mm256_maskload_ps((const void *)from, (__m256i)first_lanes(count));
 #else
     return (floats){from[0], count > 1 ? from[1] : 0, count > 2 ? from[2] : 0, 0};
 #endif

@@ -23,7 +23,7 @@ INLINE void interleave_square(float *y, size_t stride, const void *const *column
     quad in[4];
     UNROLLED
     for (size_t i = 0; i < 4; i++)
-        memcpy(&in[i], (const float *)columns[i] + row, sizeof(quad));
+        memcpy(&in[i], (const loose_float *)columns[i] + row, sizeof(quad));
     quad upper_left = SHUFFLE(in[0], in[1], 0, 4, 1, 5);
     quad lower_left = SHUFFLE(in[0], in[1], 2, 6, 3, 7);
     quad upper_right = SHUFFLE(in[2], in[3], 0, 4, 1, 5);
@@ -40,7 +40,7 @@ INLINE void interleave_row(float *y, const void *const *columns, size_t first, s
                            size_t row)
 {
     for (size_t i = first; i < end; i++)
-        memcpy(y + i, (const float *)columns[i] + row, sizeof(float));
+        memcpy(y + i, (const loose_float *)columns[i] + row, sizeof(float));
 }
 
 static void interleave(void *y, size_t stride, const void *const *columns, size_t count,
@@ -59,7 +59,7 @@ static void interleave(void *y, size_t stride, const void *const *columns, size_
         interleave_row(out + row * stride, columns, 0, count, row);
 }
 
-static void pack_panel(float *panel, const float *b, const matrix_layout *layout, size_t width)
+static void pack_panel(float *panel, const loose_float *b, const matrix_layout *layout, size_t width)
 {
     size_t rows = layout->rows, row_stride = layout->row_stride;
     if (layout->column_stride == 1) {
@@ -85,7 +85,7 @@ static void pack_panel(float *panel, const float *b, const matrix_layout *layout
             panel[row * PANEL + i] = b[row * row_stride + i * layout->column_stride];
 }
 
-static void pack(float *packed, const float *b, const matrix_layout *layout)
+static void pack(float *packed, const loose_float *b, const matrix_layout *layout)
 {
     if (layout->rows == 0)
         return;

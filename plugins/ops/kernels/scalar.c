@@ -13,7 +13,7 @@ static void interleave(void *y, size_t stride, const void *const *columns, size_
             memcpy((float *)y + row * stride + i, (const float *)columns[i] + row, sizeof(float));
 }
 
-static void pack(float *packed, const float *b, const matrix_layout *layout)
+static void pack(float *packed, const loose_float *b, const matrix_layout *layout)
 {
     for (size_t column = 0; column < layout->columns; column++)
         for (size_t row = 0; row < layout->rows; row++)

@@ -87,7 +87,7 @@ cgr_status pack_weights(cgr_setup *setup, size_t input, bool transposed)
     return cgr_setup_pack(setup, input,
                           CGR_SIZED(cgr_packing,
                                     .bytes = sizeof(packed_weights) + count * sizeof(float),
-                                    .pack = fill_weights,
+                                    .pack = fill_weights, .unaligned = true,
                                     .arguments = {layout.rows, layout.columns, setup->reference,
                                                   layout.row_stride, layout.column_stride}));
 }
@@ -101,7 +101,7 @@ static void fill_series(const cgr_packing *packing, const void *input, void *pac
                             arguments[6]};
     const kernel_table *kernels = kernels_for_width(arguments[7], series.layout.columns);
     size_t size = packed_count(kernels, &series.layout);
-    const float *from = input;
+    const loose_float *from = input;
     float *to = packed;
     for (size_t block = 0; size > 0 && block < series.blocks; block++) {
         for (size_t group = 0; group < series.groups; group++, to += size)
@@ -117,8 +117,8 @@ cgr_status pack_series(cgr_setup *setup, size_t input, const matrix_series *seri
                    series->blocks * series->groups;
     return cgr_setup_pack(
         setup, input,
-        CGR_SIZED(cgr_packing, .bytes = count * sizeof(float), .pack = fill_series,
-                  .arguments = {layout->rows, layout->columns, layout->row_stride,
-                                layout->column_stride, series->blocks, series->groups,
-                                series->group_stride, setup->reference}));
+        CGR_SIZED(
+            cgr_packing, .bytes = count * sizeof(float), .pack = fill_series, .unaligned = true,
+            .arguments = {layout->rows, layout->columns, layout->row_stride, layout->column_stride,
+                          series->blocks, series->groups, series->group_stride, setup->reference}));
 }

@@ -1,0 +1,10 @@
+plugins_ops_la_SOURCES += \
+	plugins/ops/passes/idioms.c \
+	plugins/ops/passes/layout.c \
+	plugins/ops/passes/layout.h \
+	plugins/ops/passes/passes.h \
+	plugins/ops/passes/pattern.c \
+	plugins/ops/passes/pattern.h \
+	plugins/ops/passes/products.c \
+	plugins/ops/passes/simplify.c \
+	plugins/ops/passes/transposes.c

@@ -1,0 +1,37 @@
+/* A value as the elements that some earlier step wrote, and the order in which its axes lie there.
+ * A transposition only changes that order, so it need cost no step until a reader wants another. */
+#ifndef OPS_PASSES_LAYOUT_H
+#define OPS_PASSES_LAYOUT_H
+
+#include "passes.h"
+
+/* A value's axes, from the outermost in memory to the innermost. */
+typedef struct order {
+    uint8_t axes[CGR_MAX_RANK];
+} order;
+
+typedef struct layout {
+    cgr_shape shape; /* as its readers see it */
+    order order;
+    const cgr_value *stored; /* the elements in that order, under any shape */
+} layout;
+
+order order_plain(void);
+
+/* Where this axis stands. */
+size_t order_position(order of, size_t axis);
+
+/* Of a value under this shape. It looks through a transposition and the reshapes after it, unless
+ * those join axes that lie apart. */
+layout layout_of(const cgr_value *value, const cgr_shape *shape);
+
+/* Whether the elements lie in this order already. Axes of 1 lie anywhere. */
+bool layout_lies_in(const layout *self, order axes);
+
+/* The tensor whose axis i is the value's axis i of this order, with no outer axes. */
+const cgr_tensor *layout_arrange(cgr_call *call, const layout *self, order axes);
+
+/* The way back from a tensor whose axes are in this order. */
+const cgr_tensor *layout_restore(cgr_call *call, const cgr_tensor *arranged, order axes);
+
+#endif

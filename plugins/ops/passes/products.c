@@ -1,0 +1,181 @@
+/* Has a product, a convolution or a normalisation take in the scale, the bias and the activation
+ * that follow it. It is emitted anew with that work added, and the old one, now unread, goes. */
+#include "passes.h"
+
+#include <string.h>
+
+/* A step with weights and a bias for the last axis of its result, while it is being changed. */
+typedef struct layer {
+    const cgr_node *node;
+    bool activates; /* its first attributes are an activation's */
+    size_t channels;
+    const cgr_tensor *weights, *bias; /* none for an absent one */
+    double kind, alpha;
+} layer;
+
+static bool read_layer(const cgr_value *value, layer *self)
+{
+    const cgr_node *node = private_producer(value);
+    bool activates =
+        is_op(node, &dense_op) || is_op(node, &conv_op) || is_op(node, &conv_transpose_op);
+    if (!node || (activates ? node->attributes[0] != CGR_LINEAR : !is_op(node, &layer_norm_op)))
+        return false;
+    *self = (layer){node,
+                    activates,
+                    cgr_shape_last(node->outputs),
+                    operand_of(node, LAYER_KERNEL),
+                    operand_of(node, LAYER_BIAS),
+                    CGR_LINEAR,
+                    0};
+    return true;
+}
+
+static const cgr_tensor *emit_layer(cgr_call *call, const layer *self, const cgr_node *replaced)
+{
+    const cgr_node *node = self->node;
+    double *attributes = cgr_duplicate(call->arena, node->attributes, node->attribute_count,
+                                       sizeof *attributes, call->error);
+    if (!attributes)
+        return NULL;
+    if (self->activates) {
+        attributes[0] = self->kind;
+        attributes[1] = self->alpha;
+    }
+    const cgr_tensor *result = cgr_emit(
+        call, node->op->name, CGR_INPUTS(operand_of(node, LAYER_X), self->weights, self->bias),
+        (cgr_attributes){node->attribute_count, attributes});
+    return in_place_of(call, replaced, result);
+}
+
+/* Whether the operand, as the node broadcasts it, has one number for each of the layer's channels.
+ */
+static bool is_per_channel(const cgr_node *node, size_t operand, const layer *self)
+{
+    const cgr_shape *result = node->outputs;
+    cgr_shape aligned = cgr_shape_align(node->inputs[operand], result);
+    size_t first = result->rank;
+    while (first && aligned.dims[first - 1] == result->dims[first - 1] &&
+           cgr_shape_span(result, first, result->rank) < self->channels)
+        first--;
+    return cgr_shape_count(result) == cgr_shape_count(self->node->outputs) &&
+           cgr_shape_count(&aligned) == self->channels &&
+           cgr_shape_span(result, first, result->rank) == self->channels;
+}
+
+static bool is_absent(const cgr_tensor *tensor)
+{
+    return cgr_nest_kind(tensor) == CGR_KIND_NONE;
+}
+
+static bool has_fixed_bias(const layer *self)
+{
+    return is_absent(self->bias) || is_constant(self->node->operands[LAYER_BIAS]);
+}
+
+/* `op` is add or subtract. */
+static bool shift(cgr_call *call, layer *self, const char *op, const cgr_tensor *offsets,
+                  bool fixed)
+{
+    bool adds = strcmp(op, "add") == 0;
+    if (is_absent(self->bias) && (adds || fixed))
+        self->bias = adds ? offsets : cgr_unary(call, "negate", offsets);
+    else if (fixed && has_fixed_bias(self))
+        self->bias =
+            cgr_binary(call, op, plain(call, self->bias, &CGR_SHAPE(self->channels)), offsets);
+    else
+        return false;
+    return true;
+}
+
+/* Factors near the ends of a float's range could overflow or vanish in the weights alone. */
+static bool are_moderate(cgr_call *call, const cgr_tensor *factors, size_t count)
+{
+    const float *numbers = cgr_tensor_data(cgr_evaluate(call, factors));
+    for (size_t i = 0; numbers && i < count; i++)
+        if (!isless(fabsf(numbers[i]), 1e12F) || !isgreater(fabsf(numbers[i]), 1e-12F))
+            return false;
+    return numbers != NULL;
+}
+
+/* `op` is multiply or divide. */
+static bool rescale(cgr_call *call, layer *self, const char *op, const cgr_tensor *factors,
+                    bool fixed)
+{
+    const cgr_node *node = self->node;
+    if (is_absent(self->weights) && is_absent(self->bias) && strcmp(op, "multiply") == 0) {
+        self->weights = factors;
+        return true;
+    }
+    if (!fixed || is_absent(self->weights) || !is_worth_copying(node->operands[LAYER_KERNEL]) ||
+        !has_fixed_bias(self) || !are_moderate(call, factors, self->channels))
+        return false;
+    const cgr_shape *kernel = node->inputs[LAYER_KERNEL];
+    bool by_rows =
+        is_op(node, &conv_transpose_op) || (is_op(node, &dense_op) && node->attributes[2] != 0);
+    if (by_rows && kernel->dims[kernel->rank - 2] != self->channels)
+        return false;
+    self->weights =
+        cgr_binary(call, op, plain(call, self->weights, kernel),
+                   by_rows ? plain(call, factors, &CGR_SHAPE(self->channels, 1)) : factors);
+    if (!is_absent(self->bias))
+        self->bias =
+            cgr_binary(call, op, plain(call, self->bias, &CGR_SHAPE(self->channels)), factors);
+    return true;
+}
+
+static const cgr_nest *combine(cgr_call *call, const cgr_node *node)
+{
+    bool commutes = is_op(node, &add_op) || is_op(node, &multiply_op);
+    bool shifts = is_op(node, &add_op) || is_op(node, &subtract_op);
+    for (size_t own = 0; own <= commutes; own++) {
+        const cgr_value *other = node->operands[1 - own];
+        layer self;
+        if (read_layer(node->operands[own], &self) && is_per_channel(node, 1 - own, &self) &&
+            (shifts ? shift : rescale)(call, &self, node->op->name,
+                                       plain(call, other->tensor, &CGR_SHAPE(self.channels)),
+                                       is_constant(other)))
+            return emit_layer(call, &self, node);
+    }
+    return cgr_none();
+}
+
+static const cgr_nest *add_number(cgr_call *call, const cgr_node *node)
+{
+    layer self;
+    if (node->attributes[0] != 1 || !read_layer(node->operands[0], &self) || !has_fixed_bias(&self))
+        return cgr_none();
+    const cgr_tensor *number =
+        plain(call, cgr_scalar(call, (float)node->attributes[1]), &CGR_SHAPE(1));
+    const cgr_tensor *offsets =
+        cgr_emit(call, "expand", CGR_INPUTS(number), CGR_ATTRIBUTES((double)self.channels));
+    return shift(call, &self, "add", offsets, true) ? emit_layer(call, &self, node) : cgr_none();
+}
+
+/* Where the slope needs the sum, a fused step's gradient would compute the product again. */
+static const cgr_nest *activate(cgr_call *call, const cgr_node *node)
+{
+    layer self;
+    double kind = node->attributes[0], alpha = node->attributes[1];
+    if (!read_layer(node->operands[0], &self) || !self.activates ||
+        (call->training && slope_needs_input((cgr_activation)kind, (float)alpha)))
+        return cgr_none();
+    self.kind = kind;
+    self.alpha = alpha;
+    return emit_layer(call, &self, node);
+}
+
+static const cgr_nest *rewrite(cgr_call *call, const cgr_node *node)
+{
+    if (is_op(node, &activation_op))
+        return activate(call, node);
+    if (is_op(node, &affine_op))
+        return add_number(call, node);
+    bool combines = is_op(node, &add_op) || is_op(node, &subtract_op) ||
+                    is_op(node, &multiply_op) || is_op(node, &divide_op);
+    return combines ? combine(call, node) : cgr_none();
+}
+
+const cgr_pass products_pass = CGR_PASS(
+    "products",
+    .help = "Joins scales, biases and activations to the product or normalisation before them",
+    .rewrite = rewrite);

@@ -1,0 +1,243 @@
+/* Sinks transpositions: a step that can work on elements in any order takes them as they lie, and
+ * the transposition follows it. Two that meet become one, or none. So channels stay last from one
+ * convolution to the next. */
+#include "layout.h"
+
+static layout layout_at(const cgr_node *node, size_t operand)
+{
+    return layout_of(node->operands[operand], node->inputs[operand]);
+}
+
+static bool is_moved(const layout *self)
+{
+    return !layout_lies_in(self, order_plain());
+}
+
+/* The node again, with `x`, whose axes are in this order, for its first operand. */
+static const cgr_tensor *emit_in(cgr_call *call, const cgr_node *node, order axes,
+                                 const cgr_tensor *x, cgr_attributes attributes)
+{
+    const cgr_tensor *operands[3] = {x};
+    for (size_t k = 1; k < node->input_count; k++)
+        operands[k] = operand_of(node, k);
+    const cgr_inputs inputs = {node->input_count, operands};
+    return layout_restore(call, cgr_emit(call, node->op->name, inputs, attributes), axes);
+}
+
+static const cgr_nest *compose(cgr_call *call, const cgr_node *node)
+{
+    layout x = layout_at(node, 0);
+    order axes = order_plain();
+    for (size_t i = 0; i < x.shape.rank; i++)
+        axes.axes[i] = (uint8_t)node->attributes[i];
+    bool gains = x.stored != node->operands[0] || layout_lies_in(&x, axes);
+    return gains ? layout_arrange(call, &x, axes) : cgr_none();
+}
+
+/* Broadcast operands get the result's rank. */
+static layout joined_layout(const cgr_node *node, size_t operand)
+{
+    if (is_op(node, &concat_op))
+        return layout_at(node, operand);
+    cgr_shape aligned = cgr_shape_align(node->inputs[operand], node->outputs);
+    return layout_of(node->operands[operand], &aligned);
+}
+
+/* Constants are rearranged only once, so the largest of the other operands decides the order. */
+static size_t find_leader(const cgr_node *node)
+{
+    size_t leader = 0, most = 0;
+    for (size_t k = 0; k < node->input_count; k++) {
+        size_t cost = is_constant(node->operands[k]) ? 0 : count_of(node->operands[k]);
+        leader = cost > most ? k : leader;
+        most = cost > most ? cost : most;
+    }
+    return leader;
+}
+
+/* For element-wise steps and concat. */
+static const cgr_nest *join(cgr_call *call, const cgr_node *node)
+{
+    bool concat = is_op(node, &concat_op);
+    layout leader = joined_layout(node, find_leader(node));
+    if (!is_moved(&leader) ||
+        (!concat && cgr_shape_count(&leader.shape) != cgr_shape_count(node->outputs)))
+        return cgr_none();
+    const cgr_tensor **operands =
+        cgr_alloc(call->arena, node->input_count, sizeof *operands, call->error);
+    if (!operands)
+        return NULL;
+    for (size_t k = 0; k < node->input_count; k++) {
+        layout operand = joined_layout(node, k);
+        operands[k] = layout_arrange(call, &operand, leader.order);
+    }
+    double axis = concat ? (double)order_position(leader.order, (size_t)node->attributes[0]) : 0;
+    const cgr_tensor *result =
+        cgr_emit(call, node->op->name, (cgr_inputs){node->input_count, operands},
+                 concat ? (cgr_attributes){1, &axis} : attributes_of(node));
+    return layout_restore(call, result, leader.order);
+}
+
+static const cgr_nest *slice(cgr_call *call, const cgr_node *node, const layout *x)
+{
+    const double *given = node->attributes;
+    double axis = (double)order_position(x->order, (size_t)given[0]);
+    return emit_in(call, node, x->order, layout_arrange(call, x, x->order),
+                   CGR_ATTRIBUTES(axis, given[1], given[2], given[3]));
+}
+
+/* The reduced axes may lie in any order, as long as no other comes between them. */
+static const cgr_nest *reduce(cgr_call *call, const cgr_node *node, const layout *x)
+{
+    size_t first = x->shape.rank, end = 0, between = 1;
+    size_t from = (size_t)node->attributes[1], to = (size_t)node->attributes[2];
+    for (size_t i = 0; i < x->shape.rank; i++) {
+        size_t axis = x->order.axes[i];
+        if (axis < from || axis >= to || x->shape.dims[axis] == 1)
+            continue;
+        first = smaller(first, i);
+        end = i + 1;
+    }
+    for (size_t i = first; i < end; i++)
+        between *= x->shape.dims[x->order.axes[i]];
+    if (!end || between != cgr_shape_span(&x->shape, from, to))
+        return cgr_none();
+    return emit_in(call, node, x->order, layout_arrange(call, x, x->order),
+                   CGR_ATTRIBUTES(node->attributes[0], (double)first, (double)end));
+}
+
+static bool works_on_rows(const cgr_node *node)
+{
+    return is_op(node, &layer_norm_op) || is_op(node, &softmax_op) || is_op(node, &log_softmax_op);
+}
+
+static bool keeps_rows(const layout *x)
+{
+    return x->order.axes[x->shape.rank - 1] == x->shape.rank - 1;
+}
+
+/* A matrix as products take it: transposed, if that is how it lies. */
+static const cgr_tensor *matrix(cgr_call *call, const cgr_node *node, size_t operand, double *flip)
+{
+    layout x = layout_at(node, operand);
+    order swapped = order_plain();
+    swapped.axes[x.shape.rank - 2]++;
+    swapped.axes[x.shape.rank - 1]--;
+    if (!is_moved(&x) || !layout_lies_in(&x, swapped))
+        return plain(call, operand_of(node, operand), &x.shape);
+    *flip = *flip == 0;
+    return layout_arrange(call, &x, swapped);
+}
+
+static const cgr_nest *matmul(cgr_call *call, const cgr_node *node)
+{
+    double flips[2] = {node->attributes[0], node->attributes[1]};
+    const cgr_tensor *a = matrix(call, node, 0, &flips[0]), *b = matrix(call, node, 1, &flips[1]);
+    if (flips[0] == node->attributes[0] && flips[1] == node->attributes[1])
+        return cgr_none();
+    return cgr_emit(call, "matmul", CGR_INPUTS(a, b), (cgr_attributes){2, flips});
+}
+
+/* Of an image that was flattened from some axis on, and lies with the axes before that in place:
+ * that axis. Otherwise the rank. */
+static size_t flattened_from(const layout *image, size_t features)
+{
+    size_t rank = image->shape.rank, first = rank - 1;
+    while (first && cgr_shape_span(&image->shape, first, rank) != features)
+        first--;
+    order wanted = order_plain();
+    for (size_t i = 0, next = first; i < rank; i++)
+        if (image->order.axes[i] >= first)
+            wanted.axes[next++] = image->order.axes[i];
+    bool found = cgr_shape_span(&image->shape, first, rank) == features;
+    return found && layout_lies_in(image, wanted) ? first : rank;
+}
+
+/* The kernel with its features in the order that the image's elements have in memory. */
+static const cgr_tensor *reordered(cgr_call *call, const cgr_tensor *kernel, bool flipped,
+                                   const layout *image, size_t first)
+{
+    const cgr_shape *matrix_shape = cgr_tensor_shape(kernel);
+    cgr_shape split = {.rank = image->shape.rank - first + 1};
+    double permutation[CGR_MAX_RANK];
+    size_t units = flipped ? 0 : split.rank - 1;
+    split.dims[units] = matrix_shape->dims[!flipped];
+    permutation[units] = (double)units;
+    for (size_t i = 0, next = flipped; i < image->shape.rank; i++) {
+        size_t axis = image->order.axes[i];
+        if (axis < first)
+            continue;
+        split.dims[axis - first + flipped] = image->shape.dims[axis];
+        permutation[next++] = (double)(axis - first + flipped);
+    }
+    const cgr_tensor *moved =
+        cgr_emit(call, "transpose", CGR_INPUTS(cgr_reshape(call, kernel, &split)),
+                 (cgr_attributes){split.rank, permutation});
+    return cgr_reshape(call, moved, matrix_shape);
+}
+
+static const cgr_nest *dense(cgr_call *call, const cgr_node *node)
+{
+    layout x = layout_at(node, LAYER_X);
+    const cgr_value *flat = viewed(node->operands[LAYER_X]);
+    layout image = layout_of(flat, shape_of(flat));
+    double attributes[] = {node->attributes[0], node->attributes[1], node->attributes[2] != 0};
+    const cgr_tensor *kernel = matrix(call, node, LAYER_KERNEL, &attributes[2]);
+    order axes = is_moved(&x) && keeps_rows(&x) ? x.order : order_plain();
+    const cgr_tensor *rows = NULL;
+    if (is_moved(&x) && keeps_rows(&x)) {
+        rows = layout_arrange(call, &x, axes);
+    } else if (kernel && is_moved(&image) && is_worth_copying(node->operands[LAYER_KERNEL]) &&
+               image.shape.rank < cgr_arena_config(call->arena)->max_rank) {
+        size_t first = flattened_from(&image, cgr_shape_last(&x.shape));
+        if (first < image.shape.rank) {
+            rows = plain(call, image.stored->tensor, &x.shape);
+            kernel = reordered(call, kernel, attributes[2] != 0, &image, first);
+        }
+    }
+    if (!rows && (attributes[2] != 0) == (node->attributes[2] != 0))
+        return cgr_none();
+    rows = rows ? rows : operand_of(node, LAYER_X);
+    return layout_restore(call,
+                          cgr_emit(call, "dense",
+                                   CGR_INPUTS(rows, kernel, operand_of(node, LAYER_BIAS)),
+                                   (cgr_attributes){3, attributes}),
+                          axes);
+}
+
+static bool reads_a_transposition(const cgr_node *node)
+{
+    for (size_t k = 0; k < node->input_count; k++)
+        if (node->operands[k] && is_op(viewed(node->operands[k])->producer, &transpose_op))
+            return true;
+    return false;
+}
+
+static const cgr_nest *rewrite(cgr_call *call, const cgr_node *node)
+{
+    if (is_op(node, &transpose_op))
+        return compose(call, node);
+    if (is_constant(node->results[0]) || !reads_a_transposition(node))
+        return cgr_none();
+    if (is_elementwise(node) || is_op(node, &concat_op))
+        return join(call, node);
+    if (is_op(node, &dense_op))
+        return dense(call, node);
+    if (is_op(node, &matmul_op))
+        return matmul(call, node);
+    bool slices = is_op(node, &slice_op), reduces = is_op(node, &reduce_op);
+    if (!slices && !reduces && !works_on_rows(node))
+        return cgr_none();
+    layout x = layout_at(node, 0);
+    if (!is_moved(&x))
+        return cgr_none();
+    if (slices || reduces)
+        return (slices ? slice : reduce)(call, node, &x);
+    return keeps_rows(&x) ? emit_in(call, node, x.order, layout_arrange(call, &x, x.order),
+                                    attributes_of(node))
+                          : cgr_none();
+}
+
+const cgr_pass transposes_pass =
+    CGR_PASS("transposes", .help = "Moves transpositions later, until they cancel or must be done",
+             .rewrite = rewrite);
