@@ -3,13 +3,14 @@
 #include "skeleton.h"
 
 #include <cgraph/file.h>
+#include <cgraph/json.h>
 
 #include <inttypes.h>
 #include <string.h>
 
 enum {
-    FIRST_OPSET = 9,
-    LAST_OPSET = 21,
+    FIRST_OPSET = 7,
+    LAST_OPSET = 26,
 
     /* Two bytes of a file unpack to no more than one message and its bookkeeping. Only a file that
      * repeats a field to have it merged over and over needs more. */
@@ -74,8 +75,9 @@ bool is_standard_domain(const char *domain)
 }
 
 /* Of several imports, the highest counts. */
-static cgr_status find_opset(const Onnx__Model *model, int64_t *opset, cgr_error *error)
+static cgr_status find_opset(const cgr_load *load, const Onnx__Model *model, int64_t *opset)
 {
+    cgr_error *error = load->error;
     const Onnx__Opset *highest = NULL;
     for (size_t i = 0; i < model->n_opsets; i++)
         if (is_standard_domain(model->opsets[i]->domain) &&
@@ -85,9 +87,14 @@ static cgr_status find_opset(const Onnx__Model *model, int64_t *opset, cgr_error
         return DAMAGED(error,
                        "the model names no opset of the standard operators; is the file cut?");
     *opset = highest->version;
-    if (*opset < FIRST_OPSET || *opset > LAST_OPSET)
+    if (*opset < FIRST_OPSET)
         return UNSUPPORTED(error, "opset %" PRId64 " is not supported: export with %d to %d",
                            *opset, FIRST_OPSET, LAST_OPSET);
+    if (*opset > LAST_OPSET)
+        cgr_warn_at(load->arena, cgr_nest_get(load->options, "file"),
+                    "opset %" PRId64 " is newer than cgraph knows, so its operators run as in "
+                    "opset %d: check the results",
+                    *opset, LAST_OPSET);
     return CGR_OK;
 }
 
@@ -98,5 +105,5 @@ cgr_status file_read(cgr_load *load, onnx_file *self)
     self->model = unpack(load, self->content);
     if (!self->model)
         cgr_file_blame_format(self->content, load->error);
-    return self->model ? find_opset(self->model, &self->opset, load->error) : load->error->status;
+    return self->model ? find_opset(load, self->model, &self->opset) : load->error->status;
 }

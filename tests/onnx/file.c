@@ -135,10 +135,14 @@ TEST(the_highest_opset_counts)
     assert_runs(model_spec(model, ""), "[[[0, 0], [0, 0]]]", "{'y': [[[0.5, 0.5], [0.5, 0.5]]]}");
 }
 
-TEST(opsets_outside_the_range_are_refused)
+TEST(an_older_opset_is_refused_and_a_newer_one_is_tried)
 {
-    assert_graph_refused("{'opset': 8, 'constants': {'y': 1}}", NULL, "opset 8", "9 to 21");
-    assert_graph_refused("{'opset': 22, 'constants': {'y': 1}}", NULL, "opset 22");
+    assert_graph_refused("{'opset': 6, 'constants': {'y': 1}}", NULL, "opset 6", "7 to 26");
+    assert_gives("{'opset': 7, 'constants': {'y': 1}}", "{}", "{'y': 1}");
+    assert_gives("{'opset': 26, 'constants': {'y': 1}}", "{}", "{'y': 1}");
+    ck_assert_str_eq(warnings, "");
+    assert_gives("{'opset': 27, 'constants': {'y': 1}}", "{}", "{'y': 1}");
+    assert_warned("opset 27", "opset 26");
 }
 
 TEST(every_cut_of_a_file_is_refused)
