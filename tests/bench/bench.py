@@ -25,12 +25,12 @@ INFERENCE = [
     ("mlp-small", 256, 1.1),
     ("mlp-wide", 1, 1.8),
     ("mlp-wide", 256, 1.0),
-    ("many-inputs", 1, 50.0),
-    ("many-inputs", 256, 2.0),
+    ("many-inputs", 1, 120.0),
+    ("many-inputs", 256, 2.2),
     ("lstm-step", 1, 2.7),
     ("atari-cnn", 1, 1.15),
     ("atari-cnn", 32, 1.05),
-    ("chain-1000", 1, 25.0),
+    ("chain-1000", 1, 80.0),
 ]
 BATCHES = (1, 2, 3, 5, 8, 16)
 # Batch, activation and widths, and the least speed-up over PyTorch.

@@ -104,10 +104,15 @@ def atari_cnn(graph: Graph) -> None:
 
 
 def chain(length: int, graph: Graph) -> None:
-    x = graph.input("x", FLOAT, ["B", 1])
-    for kind in ["Neg", "Abs"] * (length // 2):
-        x = graph.op(kind, x)
-    graph.output(x, ["B", 1])
+    shape: Shape = ["B", workloads.CHAIN_WIDTH]
+    x = graph.input("x", FLOAT, shape)
+    for layer in workloads.chain(length):
+        kind = layer.pop("type")
+        if kind == "affine":
+            (kind,) = layer
+        operator = {"negate": "Neg", "abs": "Abs", "offset": "Add", "scale": "Mul", "clip": "Clip"}
+        x = graph.op(operator[kind], x, *map(graph.constant, layer.values()))
+    graph.output(x, shape)
 
 
 MODELS: dict[str, Callable[[Graph], None]] = {

@@ -19,6 +19,7 @@ FEATURE_SCALES = {f"f{i}": 0.005 + i / 2400 for i in range(34)}
 # Filters, kernel size and stride.
 ATARI_CONVOLUTIONS = ((32, 8, 4), (64, 4, 2), (64, 3, 1))
 CHAIN_LENGTHS = (1000, 5000, 50000)
+CHAIN_WIDTH = 12
 IMAGES = 60000
 INLINING = Path(__file__).resolve().parents[2] / "specs/train/inlining"
 
@@ -47,6 +48,26 @@ def scaled(factor: float) -> list[Json]:
         {"type": "multiply", "factor": factor},
         {"type": "clip", "min": -1.0, "max": 1.0},
     ]
+
+
+def chain(length: int) -> list[Json]:
+    """Element-wise layers in no repeating order, like the glue around a network."""
+    draw = random.Random(0)
+
+    def row(low: float, high: float) -> list[float]:
+        return [round(draw.uniform(low, high), 3) for _ in range(CHAIN_WIDTH)]
+
+    def layer() -> Json:
+        choices: list[Json] = [
+            {"type": "negate"},
+            {"type": "abs"},
+            {"type": "affine", "offset": row(-1, 1)},
+            {"type": "affine", "scale": row(0.5, 1.5)},
+            {"type": "clip", "min": -draw.uniform(0.5, 1.5), "max": draw.uniform(0.5, 1.5)},
+        ]
+        return draw.choice(choices)
+
+    return [layer() for _ in range(length)]
 
 
 def spec(space: Json, *layers: Json | str) -> Json:
@@ -79,7 +100,7 @@ def specs() -> dict[str, Json]:
     for name, (widths, activation) in PERCEPTRONS.items():
         named[name] = spec(floats(widths[0]), *dense(widths[1:], activation))
     for length in CHAIN_LENGTHS:
-        named[f"chain-{length}"] = spec(floats(1), *["negate", "abs"] * (length // 2))
+        named[f"chain-{length}"] = spec(floats(CHAIN_WIDTH), *chain(length))
         named[f"dense-{length}"] = spec(floats(8), *dense([8] * length, "tanh"))
     return named
 
