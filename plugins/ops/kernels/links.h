@@ -17,9 +17,7 @@ typedef struct link_group {
 INLINE floats load_member(const float *from, link_group group, size_t index)
 {
     from += group.first + index * LANES;
-    if (index + 1 < group.vectors || group.lanes == LANES)
-        return load(from);
-    return pick(first_lanes(group.lanes), load_part(from, group.lanes), splat(*from));
+    return index + 1 < group.vectors ? load(from) : load_padded(from, group.lanes, *from);
 }
 
 #define EACH_VECTOR(statement)                     \

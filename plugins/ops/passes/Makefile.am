@@ -1,4 +1,5 @@
 plugins_ops_la_SOURCES += \
+	plugins/ops/passes/elements.c \
 	plugins/ops/passes/idioms.c \
 	plugins/ops/passes/layout.c \
 	plugins/ops/passes/layout.h \
@@ -6,5 +7,7 @@ plugins_ops_la_SOURCES += \
 	plugins/ops/passes/pattern.c \
 	plugins/ops/passes/pattern.h \
 	plugins/ops/passes/products.c \
+	plugins/ops/passes/siblings.c \
 	plugins/ops/passes/simplify.c \
+	plugins/ops/passes/terms.h \
 	plugins/ops/passes/transposes.c

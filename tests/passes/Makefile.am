@@ -1,0 +1,9 @@
+check_PROGRAMS += tests/check-passes
+TESTS += tests/check-passes
+tests_check_passes_SOURCES = \
+	tests/passes/elements.c \
+	tests/passes/siblings.c \
+	tests/passes/steps.h
+tests_check_passes_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_check_passes_CFLAGS = $(TEST_CFLAGS)
+tests_check_passes_LDADD = $(TEST_LDADD)
