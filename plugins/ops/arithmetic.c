@@ -97,8 +97,7 @@ static cgr_status run_wide_power(const cgr_step *step)
 static cgr_status prepare(cgr_setup *setup)
 {
     const cgr_node *node = setup->node;
-    bool scalar = setup->reference || cgr_shape_count(node->outputs) == 1;
-    arithmetic_plan plan = {choose_kernels(scalar)->combine[*(const arithmetic *)node->data],
+    arithmetic_plan plan = {choose_kernels(setup->reference)->combine[*(const arithmetic *)node->data],
                             walk_broadcast(node->outputs, node->inputs, 2)};
     if (node->outputs->dtype == CGR_FLOAT64)
         setup->run = run_wide_power;

@@ -94,6 +94,7 @@ static cgr_status run(const cgr_step *step)
     return cgr_dtype_is_float(step->node->inputs[0]->dtype) ? run_reals(step) : run_integers(step);
 }
 
+/* The casts that feed a network have kernels. */
 convert_kernel *converter(const kernel_table *kernels, cgr_dtype dtype)
 {
     if (dtype == CGR_UINT8)
@@ -103,23 +104,12 @@ convert_kernel *converter(const kernel_table *kernels, cgr_dtype dtype)
                                 : NULL;
 }
 
-/* The casts that feed a network have kernels, and a shorter way for a lone element. */
-#define TO_FLOAT(name)                                                          \
-    static cgr_status name##_many(const cgr_step *step)                         \
-    {                                                                           \
-        const kernel_table *kernels = step->plan;                               \
-        kernels->from_##name(step->outputs[0], step->inputs[0], step->count);   \
-        return CGR_OK;                                                          \
-    }                                                                           \
-    static cgr_status name##_one(const cgr_step *step)                          \
-    {                                                                           \
-        *(float *)step->outputs[0] = (float)*(const name##_t *)step->inputs[0]; \
-        return CGR_OK;                                                          \
-    }
-
-TO_FLOAT(uint8)
-TO_FLOAT(int32)
-TO_FLOAT(int64)
+static cgr_status run_kernel(const cgr_step *step)
+{
+    convert_kernel *const *kernel = step->plan;
+    (*kernel)(step->outputs[0], step->inputs[0], step->count);
+    return CGR_OK;
+}
 
 static cgr_status run_same(const cgr_step *step)
 {
@@ -129,19 +119,14 @@ static cgr_status run_same(const cgr_step *step)
 
 static cgr_status prepare(cgr_setup *setup)
 {
-    static const struct {
-        cgr_run *one, *many;
-    } runs[CGR_STRING] = {
-        [CGR_UINT8] = {uint8_one, uint8_many},
-        [CGR_INT32] = {int32_one, int32_many},
-        [CGR_INT64] = {int64_one, int64_many},
-    };
-    const cgr_shape *x = setup->node->inputs[0];
-    if (!setup->reference && setup->node->outputs->dtype == CGR_FLOAT32 && runs[x->dtype].one)
-        setup->run = cgr_shape_count(x) == 1 ? runs[x->dtype].one : runs[x->dtype].many;
-    if (setup->node->outputs->dtype == x->dtype)
+    cgr_dtype from = setup->node->inputs[0]->dtype, to = setup->node->outputs->dtype;
+    convert_kernel *kernel = converter(choose_kernels(false), from);
+    if (from == to)
         setup->run = run_same;
-    return prepare_kernels(setup);
+    if (setup->reference || to != CGR_FLOAT32 || !kernel)
+        return CGR_OK;
+    setup->run = run_kernel;
+    return keep_plan(setup, &kernel, sizeof kernel);
 }
 
 static cgr_status gradient(cgr_call *call, const cgr_backward *backward)

@@ -1,28 +1,8 @@
-/* The ops negate, abs, affine and clip. A lone element, which is what a policy's scalar input is at
- * batch 1, has its own `run` that calls no kernel. */
+/* The ops negate, abs, affine and clip. */
 #include "map.h"
 #include "number.h"
 
 #include <math.h>
-
-#define SIGN_BIT (UINT32_C(1) << 31)
-
-static cgr_status prepare(cgr_setup *setup, map_plan plan, cgr_run *run_one)
-{
-    if (!setup->reference && cgr_shape_count(setup->node->outputs) == 1)
-        setup->run = run_one;
-    return keep_plan(setup, &plan, sizeof plan);
-}
-
-/* An integer passes from one step's store to the next one's load sooner than a float does. */
-static cgr_status change_sign(const cgr_step *step, uint32_t clear, uint32_t flip)
-{
-    uint32_t bits;
-    memcpy(&bits, step->inputs[0], sizeof bits);
-    bits = (bits & ~clear) ^ flip;
-    memcpy(step->outputs[0], &bits, sizeof bits);
-    return CGR_OK;
-}
 
 static cgr_status change_integer_signs(const cgr_step *step, bool negatives_only)
 {
@@ -43,11 +23,6 @@ static cgr_status infer_signed(const cgr_node *node, cgr_error *error)
 static const char *const signed_examples[] = {USE("[3, 7]", ""), USE("[1]", ""),
                                               USE(TENSOR("int16", "3", "-7, 0, 300"), ""), NULL};
 
-static cgr_status negate_one(const cgr_step *step)
-{
-    return change_sign(step, 0, SIGN_BIT);
-}
-
 static cgr_status negate_integers(const cgr_step *step)
 {
     return change_integer_signs(step, false);
@@ -60,7 +35,7 @@ static cgr_status prepare_negate(cgr_setup *setup)
         return CGR_OK;
     }
     map_plan plan = {.kernel = choose_kernels(setup->reference)->negate};
-    return prepare(setup, plan, negate_one);
+    return keep_plan(setup, &plan, sizeof plan);
 }
 
 static cgr_status negate_gradient(cgr_call *call, const cgr_backward *backward)
@@ -74,11 +49,6 @@ const cgr_op negate_op =
            .infer = infer_signed, .prepare = prepare_negate, .run = run_map,
            .gradient = negate_gradient, .examples = signed_examples);
 
-static cgr_status abs_one(const cgr_step *step)
-{
-    return change_sign(step, SIGN_BIT, 0);
-}
-
 static cgr_status abs_integers(const cgr_step *step)
 {
     return change_integer_signs(step, true);
@@ -91,7 +61,7 @@ static cgr_status prepare_abs(cgr_setup *setup)
         return CGR_OK;
     }
     map_plan plan = {.kernel = choose_kernels(setup->reference)->absolute};
-    return prepare(setup, plan, abs_one);
+    return keep_plan(setup, &plan, sizeof plan);
 }
 
 static cgr_status abs_gradient(cgr_call *call, const cgr_backward *backward)
@@ -103,19 +73,12 @@ const cgr_op abs_op = CGR_OP(
     "abs", .help = "|x|", .inputs = CGR_NAMES("x"), .flags = CGR_OP_IN_PLACE, .infer = infer_signed,
     .prepare = prepare_abs, .run = run_map, .gradient = abs_gradient, .examples = signed_examples);
 
-static cgr_status affine_one(const cgr_step *step)
-{
-    const map_plan *plan = step->plan;
-    *(float *)step->outputs[0] = *(const float *)step->inputs[0] * plan->first + plan->second;
-    return CGR_OK;
-}
-
 static cgr_status prepare_affine(cgr_setup *setup)
 {
     const double *attributes = setup->node->attributes;
     map_plan plan = {choose_kernels(setup->reference)->affine, (float)attributes[0],
                      (float)attributes[1]};
-    return prepare(setup, plan, affine_one);
+    return keep_plan(setup, &plan, sizeof plan);
 }
 
 static cgr_status affine_gradient(cgr_call *call, const cgr_backward *backward)
@@ -139,21 +102,12 @@ static cgr_status infer_clip(const cgr_node *node, cgr_error *error)
     return low > high ? REFUSE(error, "the lower bound is above the upper one") : CGR_OK;
 }
 
-static cgr_status clip_one(const cgr_step *step)
-{
-    const map_plan *plan = step->plan;
-    float x = *(const float *)step->inputs[0];
-    x = x < plan->first ? plan->first : x;
-    *(float *)step->outputs[0] = x > plan->second ? plan->second : x;
-    return CGR_OK;
-}
-
 static cgr_status prepare_clip(cgr_setup *setup)
 {
     const double *attributes = setup->node->attributes;
     map_plan plan = {choose_kernels(setup->reference)->clip, (float)attributes[0],
                      (float)attributes[1]};
-    return prepare(setup, plan, clip_one);
+    return keep_plan(setup, &plan, sizeof plan);
 }
 
 /* An element on a bound counts as inside. */

@@ -1,17 +1,13 @@
 /* The ops that map each element alone. */
 #include "step.h"
 
-/* Each element goes through alone too, since a lone one has code of its own. */
 static void check_map(const char *op, const char *attributes, const char *const *expected)
 {
     static const char *const x[] = {"-2", "0.5", "3", "'NaN'", "'-Infinity'"};
     for (size_t i = 0; i < CGR_COUNT(x); i++) {
         const char *form = "{'inputs': [{'data': [%s]}], 'attributes': [%s]}";
-        const char *pair = cgr_format(arena, &error, "%s, %s", x[i], x[i]);
         assert_step(op, cgr_format(arena, &error, form, x[i], attributes),
                     cgr_format(arena, &error, "[%s]", expected[i]));
-        assert_step(op, cgr_format(arena, &error, form, pair, attributes),
-                    cgr_format(arena, &error, "[%s, %s]", expected[i], expected[i]));
     }
 }
 
