@@ -34,13 +34,10 @@ endif
 
 include tests/base/Makefile.am
 include tests/value/Makefile.am
-<<<<<<< HEAD
 include tests/json/Makefile.am
 include tests/space/Makefile.am
 include tests/tensorfile/Makefile.am
-=======
 include tests/passes/Makefile.am
->>>>>>> 36428c2 (Join runs of element-wise steps, and like steps on sibling inputs)
 include tests/plugin/Makefile.am
 include tests/model/Makefile.am
 include tests/trace/Makefile.am

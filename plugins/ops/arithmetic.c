@@ -97,8 +97,9 @@ static cgr_status run_wide_power(const cgr_step *step)
 static cgr_status prepare(cgr_setup *setup)
 {
     const cgr_node *node = setup->node;
-    arithmetic_plan plan = {choose_kernels(setup->reference)->combine[*(const arithmetic *)node->data],
-                            walk_broadcast(node->outputs, node->inputs, 2)};
+    arithmetic_plan plan = {
+        choose_kernels(setup->reference)->combine[*(const arithmetic *)node->data],
+        walk_broadcast(node->outputs, node->inputs, 2)};
     if (node->outputs->dtype == CGR_FLOAT64)
         setup->run = run_wide_power;
     else if (node->outputs->dtype != CGR_FLOAT32)

@@ -67,6 +67,13 @@ TEST(unlike_dtypes_are_cast_before_they_meet)
     assert_runs(spec, "{'a': [1], 'b': [1], 'c': [4], 'd': [0.5]}", "[[1, 2, 9, 2]]");
 }
 
+TEST(nothing_moves_where_that_saves_no_step)
+{
+    const char *spec =
+        joined(-1, CGR_NAMES(FLOATS("2"), "['exp', 'abs']", FLOATS("2"), "['log', 'abs']"));
+    assert_steps(spec, 1, "elements elements concat");
+}
+
 TEST(a_step_that_can_fail_keeps_its_name)
 {
 #define WHOLE(scope) "{'type': 'convert-type', 'to_dtype': 'uint8', 'scope': '" scope "'}"

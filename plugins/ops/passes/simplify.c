@@ -1,19 +1,16 @@
 /* Drops steps that change nothing, and gives others the one form that later passes look for. Each
  * rule keeps every bit of the result. */
+#include "../formula.h"
 #include "passes.h"
 
 #include <cgraph/option.h>
 
 bool is_elementwise(const cgr_node *node)
 {
-    static const cgr_op *const ops[] = {
-        &cast_op,    &negate_op,  &abs_op,        &exp_op,   &log_op,      &sqrt_op,     &erf_op,
-        &affine_op,  &clip_op,    &activation_op, &add_op,   &subtract_op, &multiply_op, &divide_op,
-        &minimum_op, &maximum_op, &power_op,      &equal_op, &less_op,     &where_op};
-    for (size_t i = 0; i < CGR_COUNT(ops); i++)
-        if (is_op(node, ops[i]))
+    for (size_t i = 0; i < term_kind_count; i++)
+        if (is_op(node, term_kinds[i].op))
             return true;
-    return false;
+    return is_op(node, &equal_op) || is_op(node, &less_op) || is_op(node, &where_op);
 }
 
 /* Adding -0 changes no number, while 0 would take the sign from -0. */
