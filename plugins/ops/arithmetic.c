@@ -113,7 +113,8 @@ static cgr_status prepare(cgr_setup *setup)
  * would be 0·∞, but is 0. */
 static const cgr_tensor *power_slope(cgr_call *call, const cgr_backward *backward, size_t input)
 {
-    const cgr_tensor *a = backward->inputs[0], *b = backward->inputs[1];
+    const cgr_tensor *a = cgr_cast(call, backward->inputs[0], CGR_FLOAT32);
+    const cgr_tensor *b = cgr_cast(call, backward->inputs[1], CGR_FLOAT32);
     const cgr_tensor *zero = cgr_scalar(call, 0), *one = cgr_scalar(call, 1);
     if (input == 0) {
         const cgr_tensor *safe = emit_where(call, cgr_binary(call, "equal", b, zero), one, b);

@@ -9,7 +9,10 @@
 
 static const cgr_nest *tensors(const char *json)
 {
-    return cgr_space_read(arena, NULL, parsed(json), &error);
+    const cgr_nest *given = parsed(json), *items[4];
+    for (size_t i = 0; i < cgr_nest_size(given); i++)
+        items[i] = cgr_space_read(arena, NULL, cgr_nest_item(given, i), &error);
+    return cgr_dict_new(arena, cgr_nest_size(given), cgr_nest_keys(given), items, &error);
 }
 
 static cgr_status load_weights(cgr_model *model, const char *json)
@@ -44,7 +47,7 @@ TEST(a_file_without_parameters_fits_only_a_model_without_them)
 TEST(weights_that_a_component_never_asks_for_fail_its_build)
 {
     cgr_model *model = load_spec("['negate']");
-    assert_ok(load_weights(model, "{'negate/kernel': [[5]], 'fc.weight': 1}"));
+    assert_ok(load_weights(model, "{'negate/kernel': [[5]], 'weight': 1}"));
     ck_assert_ptr_null(run_method(model, NULL, "1"));
     assert_says("w.safetensors", "nothing", "negate/kernel", "again, without");
 }

@@ -104,8 +104,8 @@ TEST(a_broken_plugin_is_an_error_if_asked_for_and_else_a_warning)
     ck_assert(cgr_registry_load(test_registry(), c_library.dli_fname, &error));
     assert_says("not a cgraph plugin");
 
-    int warnings = 0;
+    int heard = 0;
     const char *folders = cgr_format(arena, &error, ":absent::%s", scratch_path(""));
-    assert_ok(cgr_registry_search(test_registry(), folders, count_warning, &warnings, &error));
-    ck_assert_int_eq(warnings, 1);
+    assert_ok(cgr_registry_search(test_registry(), folders, count_warning, &heard, &error));
+    ck_assert_int_eq(heard, 1);
 }

@@ -51,13 +51,13 @@ a_spec_may_come_through_a_pipe() {
 # is_named FIRST-BYTES NAME
 is_named() {
     write_model
-    for file in m.pt m.safetensors; do
+    for foreign in m.pt m.safetensors; do
         # shellcheck disable=SC2059 # the bytes are escapes
-        printf "$1" >"$file"
-        run 1 cgraph-run "$file"
-        has stderr "$file" "$2"
-        run 1 cgraph-run --weights "$file" model
-        has stderr "$file" "$2"
+        printf "$1" >"$foreign"
+        run 1 cgraph-run "$foreign"
+        has stderr "$foreign" "$2"
+        run 1 cgraph-run --weights "$foreign" model
+        has stderr "$foreign" "$2"
     done
 }
 

@@ -64,9 +64,11 @@ static const cgr_nest *with_index(cgr_call *call, const cgr_node *node)
 {
     const cgr_value *indices = node->operands[1];
     double axis = node->attributes[0], size = (double)node->inputs[0]->dims[(size_t)axis];
-    double index = count_of(indices) == 1 ? cgr_tensor_number(indices->tensor, 0) : (double)NAN;
+    if (count_of(indices) != 1 || !cgr_tensor_data(indices->tensor))
+        return cgr_none();
+    double index = cgr_tensor_number(indices->tensor, 0);
     index += index < 0 && node->attributes[1] != 0 ? size : 0;
-    if (!(index >= 0 && index < size && index <= CGR_MAX_SIZE))
+    if (index < 0 || index >= size || index > CGR_MAX_SIZE)
         return cgr_none();
     const cgr_tensor *x = operand_of(node, 0);
     if (size > 1)
