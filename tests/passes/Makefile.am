@@ -4,6 +4,12 @@ tests_check_passes_SOURCES = \
 	tests/passes/elements.c \
 	tests/passes/siblings.c \
 	tests/passes/steps.h
+	tests/passes/plugins.c \
+	tests/passes/random.c \
+	tests/passes/specs.c \
+	tests/passes/steps.h \
+	tests/passes/web.c \
+	tests/passes/web.h
 tests_check_passes_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_check_passes_CFLAGS = $(TEST_CFLAGS)
 tests_check_passes_LDADD = $(TEST_LDADD)

@@ -27,13 +27,21 @@ static const cgr_nest *emit_named(cgr_call *call)
     return cgr_unary(call, cgr_get_text(call->options, "op"), call->arguments[0]);
 }
 
+static const cgr_nest *assign(cgr_call *call)
+{
+    const cgr_tensor *x = call->arguments[0];
+    const cgr_tensor *weights = cgr_parameter(call, "w", cgr_tensor_shape(x), NULL);
+    return cgr_state_update(call, weights, x) ? NULL : weights;
+}
+
+static const cgr_type assign_type = CGR_TYPE("assign", .methods = CGR_LAYER(assign));
 static const cgr_op opaque_op = CGR_OP("opaque", .run = pass_on);
 static const cgr_op misshapen_op = CGR_OP("misshapen", .run = pass_on, .gradient = misshapen);
 static const cgr_op careless_op = CGR_OP("careless", .run = pass_on, .gradient = careless);
 static const cgr_type emit_type =
     CGR_TYPE("emit", .options = CGR_OPTIONS(CGR_OPTION("op", CGR_OPTION_TEXT, "\"opaque\"", "")),
              .methods = CGR_LAYER(emit_named));
-CGR_PLUGIN(faulty, .types = CGR_TYPES(&emit_type),
+CGR_PLUGIN(faulty, .types = CGR_TYPES(&emit_type, &assign_type),
            .ops = CGR_OPS(&opaque_op, &misshapen_op, &careless_op));
 
 static cgr_status step_through(const char *spec)
@@ -51,6 +59,29 @@ TEST(a_step_gives_the_loss_from_before_and_descends)
     ck_assert_float_eq(loss, 4);
     assert_value(parameters_of(&self), "{'kernel': [[1]]}");
     ck_assert_uint_eq(cgr_trainer_steps(self.trainer), 1);
+}
+
+/* y = 2·2·1, so the loss's slope in the weight is 2·4·2 from each use. */
+TEST(a_frozen_use_of_a_parameter_adds_no_gradient_but_passes_one_on)
+{
+#define USES(first, second)                                           \
+    "{'components': {'w': " LINE "}, 'layers': [{'trainable': " first \
+    ", 'layers': [{'ref': 'w'}]}, {'trainable': " second ", 'layers': [{'ref': 'w'}]}]}"
+    static const char *const specs[] = {USES("true", "false"), USES("false", "true")};
+    for (size_t i = 0; i < CGR_COUNT(specs); i++) {
+        lesson self = lesson_of(specs[i], "'mse'", DESCENT);
+        assert_ok(step_on(&self, "[[1]]", "[[0]]", NULL));
+        assert_value(parameters_of(&self), "{'w/kernel': [[-2]]}");
+    }
+    lesson self = lesson_of(USES("false", "false"), "'mse'", DESCENT);
+    ck_assert_int_eq(step_on(&self, "[[1]]", "[[0]]", NULL), CGR_ERROR_BUILD);
+    assert_says("no trainable parameter");
+}
+
+TEST(a_parameter_cannot_be_updated_as_state)
+{
+    ck_assert_int_eq(step_through("['assign']"), CGR_ERROR_BUILD);
+    assert_says("assign (assign)", "not the parameter assign/w");
 }
 
 TEST(a_shared_parameter_gets_the_sum_of_its_gradients)

@@ -1,0 +1,340 @@
+#include "web.h"
+
+#include <math.h>
+
+enum {
+    WIRES = 14,
+    MOST_ELEMENTS = 400
+};
+
+typedef struct web {
+    cgr_call *call;
+    uint64_t key, draws;
+    size_t count;
+    const cgr_tensor *wires[WIRES];
+} web;
+
+#define EMIT(op, inputs, ...) cgr_emit(self->call, op, inputs, CGR_ATTRIBUTES(__VA_ARGS__))
+#define BINARY(op, a, b) cgr_binary(self->call, op, a, b)
+#define UNARY(op, x) cgr_unary(self->call, op, x)
+#define NUMBER(n) cgr_scalar(self->call, (float)(n))
+#define SHAPE(x) (*cgr_tensor_shape(x))
+
+static size_t below(web *self, size_t limit)
+{
+    return cgr_random_bits(self->key, self->draws++) % limit;
+}
+
+/* From 0.25 to 0.75, of either sign: a parameter, a constant with data, or one without. */
+static const cgr_tensor *weights(web *self, cgr_shape shape)
+{
+    cgr_call *call = self->call;
+    const cgr_tensor *tensor = cgr_tensor_new(call->arena, &shape, NULL, call->error);
+    for (size_t i = 0; i < cgr_shape_count(&shape); i++)
+        ((float *)cgr_tensor_data(tensor))[i] =
+            (float)(cgr_random_uniform(self->key, self->draws++) + 0.5) *
+            (below(self, 2) ? 0.5F : -0.5F);
+    size_t kind = below(self, 3);
+    const char *name = cgr_format(call->arena, call->error, "w%d", (int)self->draws);
+    if (kind)
+        return kind == 1 ? tensor : cgr_constant(call, name, tensor);
+    const cgr_initializer *values =
+        CGR_SIZED(cgr_initializer, .fill = CGR_FILL_VALUES, .values = tensor);
+    return cgr_reshape(call, cgr_parameter(call, name, &shape, values), &shape);
+}
+
+/* A number, a row, or any other shape that broadcasts to that of x. */
+static const cgr_tensor *weights_for(web *self, const cgr_tensor *x)
+{
+    cgr_shape shape = SHAPE(x);
+    size_t kind = below(self, 4), only = below(self, shape.rank);
+    if (kind == 0)
+        return NUMBER(0.5 + (double)below(self, 3) / 2);
+    if (kind == 1 && shape.rank > shape.outer)
+        return weights(self, CGR_SHAPE(cgr_shape_last(&shape)));
+    for (size_t axis = 0; axis < shape.rank; axis++)
+        if (kind == 2 ? axis != only : below(self, 2) != 0)
+            shape.dims[axis] = 1;
+    return weights(self, shape);
+}
+
+static const cgr_tensor *without_outer_axes(web *self, const cgr_tensor *x)
+{
+    cgr_shape shape = SHAPE(x);
+    shape.outer = 0;
+    return cgr_reshape(self->call, x, &shape);
+}
+
+static const cgr_tensor *with_rows(web *self, const cgr_tensor *x)
+{
+    return SHAPE(x).rank > SHAPE(x).outer ? x : without_outer_axes(self, x);
+}
+
+/* An earlier wire of as many elements, under the shape of x. */
+static const cgr_tensor *earlier_like(web *self, const cgr_tensor *x)
+{
+    for (size_t i = below(self, self->count); i < self->count; i++)
+        if (cgr_shape_count(&SHAPE(self->wires[i])) == cgr_shape_count(&SHAPE(x)))
+            return cgr_reshape(self->call, self->wires[i], &SHAPE(x));
+    return x;
+}
+
+static const cgr_tensor *activate(web *self, const cgr_tensor *x)
+{
+    return EMIT("activation", CGR_INPUTS(x), (double)below(self, CGR_GELU + 1), 0.3);
+}
+
+static const cgr_tensor *map(web *self, const cgr_tensor *x)
+{
+    switch (below(self, 5)) {
+    case 0:
+        return UNARY(below(self, 2) ? "negate" : "erf", x);
+    case 1:
+        return EMIT("affine", CGR_INPUTS(x), below(self, 2) ? 1 : -0.7,
+                    below(self, 2) ? -0.0 : 0.2);
+    case 2:
+        return EMIT("clip", CGR_INPUTS(x), -0.9137, 1.3171);
+    case 3:
+        return BINARY("power", EMIT("activation", CGR_INPUTS(x), CGR_TANH), NUMBER(2));
+    default:
+        return activate(self, x);
+    }
+}
+
+static const cgr_tensor *combine(web *self, const cgr_tensor *x)
+{
+    static const char *const ops[] = {"divide", "add", "subtract", "multiply", "add", "maximum"};
+    size_t op = below(self, CGR_COUNT(ops));
+    const cgr_tensor *other = weights_for(self, x);
+    return op && below(self, 2) ? BINARY(ops[op], other, x) : BINARY(ops[op], x, other);
+}
+
+static const cgr_tensor *rejoin(web *self, const cgr_tensor *x)
+{
+    const cgr_tensor *other = earlier_like(self, x);
+    if (below(self, 2))
+        return BINARY("add", other, x);
+    return BINARY("multiply", x, EMIT("activation", CGR_INPUTS(other), CGR_TANH));
+}
+
+static const cgr_tensor *choose(web *self, const cgr_tensor *x)
+{
+    const cgr_tensor *condition = BINARY("less", x, NUMBER(0.1371));
+    const cgr_tensor *other = weights_for(self, x);
+    return cgr_emit(self->call, "where", CGR_INPUTS(condition, x, other), CGR_NO_ATTRIBUTES);
+}
+
+static const cgr_tensor *transpose(web *self, const cgr_tensor *x)
+{
+    double order[CGR_MAX_RANK] = {0};
+    for (size_t i = 0; i < SHAPE(x).rank; i++) {
+        size_t other = below(self, i + 1);
+        order[i] = order[other];
+        order[other] = (double)i;
+    }
+    return cgr_emit(self->call, "transpose", CGR_INPUTS(x), (cgr_attributes){SHAPE(x).rank, order});
+}
+
+/* Joins two axes, or splits one. */
+static const cgr_tensor *reshape(web *self, const cgr_tensor *x)
+{
+    cgr_shape shape = SHAPE(without_outer_axes(self, x));
+    size_t axis = below(self, shape.rank), factor = shape.dims[axis] % 2 ? 1 : 2;
+    if (axis > 0 && (shape.rank == 5 || below(self, 2))) {
+        shape.dims[axis - 1] *= shape.dims[axis];
+        cgr_shape_remove(&shape, axis);
+    } else if (shape.rank < 5) {
+        shape.dims[axis] /= factor;
+        cgr_shape_insert(&shape, axis, factor, self->call->error);
+    }
+    shape.outer = below(self, 2);
+    return cgr_reshape(self->call, x, &shape);
+}
+
+static const cgr_tensor *slice(web *self, const cgr_tensor *x)
+{
+    size_t axis = below(self, SHAPE(x).rank), size = SHAPE(x).dims[axis];
+    double count = (double)(size - below(self, size < 3 ? 1 : 2));
+    if (below(self, 2))
+        return EMIT("slice", CGR_INPUTS(x), (double)axis, (double)size - 1, count, -1);
+    if (SHAPE(x).rank < 4)
+        return EMIT("slice", CGR_INPUTS(x), (double)axis, 0, count);
+    const cgr_tensor *last = cgr_cast(self->call, NUMBER(-1), CGR_INT64);
+    return EMIT("gather", CGR_INPUTS(without_outer_axes(self, x), last), (double)axis, 1);
+}
+
+static const cgr_tensor *reduce(web *self, const cgr_tensor *x)
+{
+    size_t first = below(self, SHAPE(x).rank), end = first + 1 + below(self, SHAPE(x).rank - first);
+    const cgr_tensor *mean = EMIT("reduce", CGR_INPUTS(x), CGR_MEAN, (double)first, (double)end);
+    return BINARY("add", x, mean);
+}
+
+/* Like steps on the pieces of a row, and then their concat. */
+static const cgr_tensor *siblings(web *self, const cgr_tensor *x)
+{
+    x = with_rows(self, x);
+    const cgr_tensor *pieces[4];
+    size_t size = cgr_shape_last(&SHAPE(x)), count = 2 + below(self, 3);
+    double axis = (double)SHAPE(x).rank - 1, kind = (double)below(self, CGR_GELU + 1);
+    for (size_t i = 0; i < count; i++) {
+        size_t start = below(self, size);
+        const cgr_tensor *piece = EMIT("slice", CGR_INPUTS(x), axis, (double)start,
+                                       start + 1 < size && below(self, 2) ? 2 : 1);
+        piece = BINARY("multiply", piece, NUMBER(0.5 + (double)i / 4));
+        piece = EMIT("clip", CGR_INPUTS(piece), -0.7137 - (double)i, 0.9171);
+        pieces[i] = below(self, 8) ? EMIT("activation", CGR_INPUTS(piece), kind, 0.3) : piece;
+    }
+    return EMIT("concat", ((cgr_inputs){count, pieces}), axis);
+}
+
+static const cgr_tensor *concat(web *self, const cgr_tensor *x)
+{
+    const cgr_tensor *other = below(self, 2) ? earlier_like(self, x) : weights(self, SHAPE(x));
+    return EMIT("concat", CGR_INPUTS(x, other), (double)below(self, SHAPE(x).rank));
+}
+
+/* What follows a layer. */
+static const cgr_tensor *finish(web *self, const cgr_tensor *x)
+{
+    for (size_t i = below(self, 3); i > 0; i--)
+        x = combine(self, x);
+    return below(self, 2) ? activate(self, x) : x;
+}
+
+static const cgr_tensor *bias(web *self, size_t channels)
+{
+    return below(self, 2) ? weights(self, CGR_SHAPE(channels)) : cgr_none();
+}
+
+static const cgr_tensor *dense(web *self, const cgr_tensor *x)
+{
+    x = with_rows(self, x);
+    size_t depth = cgr_shape_last(&SHAPE(x)), units = 1 + below(self, 4);
+    bool flipped = below(self, 2), moved = below(self, 2);
+    const cgr_tensor *kernel =
+        weights(self, flipped != moved ? CGR_SHAPE(units, depth) : CGR_SHAPE(depth, units));
+    kernel = moved ? EMIT("transpose", CGR_INPUTS(kernel), 1, 0) : kernel;
+    const cgr_tensor *offsets = bias(self, units);
+    return finish(self, EMIT("dense", CGR_INPUTS(x, kernel, offsets), CGR_LINEAR, 0, flipped));
+}
+
+static const cgr_tensor *flatten_and_dense(web *self, const cgr_tensor *x)
+{
+    x = transpose(self, x);
+    size_t rows = below(self, 2) ? SHAPE(x).dims[0] : 1;
+    return dense(self,
+                 cgr_reshape(self->call, x, &CGR_SHAPE(rows, cgr_shape_count(&SHAPE(x)) / rows)));
+}
+
+static const cgr_tensor *matmul(web *self, const cgr_tensor *x)
+{
+    cgr_shape shape = SHAPE(x);
+    if (shape.rank < 2)
+        return x;
+    double order[CGR_MAX_RANK];
+    for (size_t i = 0; i < shape.rank; i++)
+        order[i] = (double)(i + 2 < shape.rank ? i : 2 * shape.rank - 3 - i);
+    const cgr_tensor *other = EMIT("activation", CGR_INPUTS(earlier_like(self, x)), CGR_TANH);
+    other =
+        cgr_emit(self->call, "transpose", CGR_INPUTS(other), (cgr_attributes){shape.rank, order});
+    bool flipped = below(self, 2);
+    return EMIT("matmul", CGR_INPUTS(x, other), flipped, flipped);
+}
+
+/* With channels first, as imported models have them. */
+static const cgr_tensor *convolve(web *self, const cgr_tensor *x)
+{
+    cgr_shape shape = SHAPE(without_outer_axes(self, x));
+    while (shape.rank < 4)
+        cgr_shape_insert(&shape, below(self, shape.rank + 1), 1, self->call->error);
+    if (shape.rank > 4)
+        return x;
+    size_t channels = shape.dims[1], filters = 1 + below(self, 3);
+    bool transposed = below(self, 3) == 0;
+    x = EMIT("transpose", CGR_INPUTS(cgr_reshape(self->call, x, &shape)), 0, 2, 3, 1);
+    const cgr_tensor *kernel = weights(self, transposed ? CGR_SHAPE(1, 2, filters, channels)
+                                                        : CGR_SHAPE(1, 2, channels, filters));
+    const cgr_tensor *offsets = bias(self, filters);
+    x = EMIT(transposed ? "conv_transpose" : "conv", CGR_INPUTS(x, kernel, offsets), CGR_LINEAR, 0,
+             1, 1, 0, 1, 0, 0);
+    return finish(self, EMIT("transpose", CGR_INPUTS(x), 0, 3, 1, 2));
+}
+
+static const cgr_tensor *softmax(web *self, const cgr_tensor *x)
+{
+    return UNARY(below(self, 2) ? "softmax" : "log_softmax", with_rows(self, x));
+}
+
+static const cgr_tensor *swish(web *self, const cgr_tensor *x)
+{
+    return BINARY("multiply", EMIT("activation", CGR_INPUTS(x), CGR_SIGMOID), x);
+}
+
+static const cgr_tensor *gelu(web *self, const cgr_tensor *x)
+{
+    const cgr_tensor *gate =
+        BINARY("add", UNARY("erf", BINARY("divide", x, NUMBER(M_SQRT2))), NUMBER(1));
+    if (below(self, 2))
+        return BINARY("multiply", BINARY("multiply", x, gate), NUMBER(0.5));
+    return BINARY("multiply", x, BINARY("multiply", NUMBER(0.5), gate));
+}
+
+/* Over the last axis it is layer normalisation, and over any other it only looks so. */
+static const cgr_tensor *normalize(web *self, const cgr_tensor *x)
+{
+    double axis = (double)(below(self, 3) ? SHAPE(x).rank - 1 : below(self, SHAPE(x).rank));
+    const cgr_tensor *centered =
+        BINARY("subtract", x, EMIT("reduce", CGR_INPUTS(x), CGR_MEAN, axis, axis + 1));
+    const cgr_tensor *variance =
+        EMIT("reduce", CGR_INPUTS(BINARY("power", centered, NUMBER(2))), CGR_MEAN, axis, axis + 1);
+    return finish(self,
+                  BINARY("divide", centered, UNARY("sqrt", BINARY("add", variance, NUMBER(0.1)))));
+}
+
+static const cgr_tensor *(*const motifs[])(web *self, const cgr_tensor *x) = {
+    map,      combine, rejoin, choose, transpose,         transpose, transpose, reshape,
+    reshape,  slice,   reduce, concat, siblings,          dense,     matmul,    convolve,
+    convolve, softmax, swish,  gelu,   flatten_and_dense, normalize,
+};
+
+static const cgr_tensor *total(web *self, const cgr_tensor *x)
+{
+    x = cgr_reshape(self->call, x, &CGR_SHAPE(cgr_shape_count(&SHAPE(x))));
+    return EMIT("reduce", CGR_INPUTS(BINARY("multiply", x, weights(self, SHAPE(x)))), CGR_SUM, 0,
+                1);
+}
+
+static const cgr_nest *weave(cgr_call *call)
+{
+    web *self =
+        &(web){.call = call, .key = cgr_random_key(cgr_get_size(call->options, "seed"), "")};
+    const cgr_tensor *x = call->arguments[0];
+    const cgr_tensor *offset =
+        cgr_reshape(call, cgr_parameter(call, "offset", &SHAPE(x), NULL), &SHAPE(x));
+    self->wires[self->count++] = BINARY("add", x, offset);
+    while (self->count < WIRES) {
+        x = self->wires[self->count - 1];
+        const cgr_tensor *next = motifs[below(self, CGR_COUNT(motifs))](self, x);
+        if (!next)
+            return NULL;
+        self->wires[self->count++] = cgr_shape_count(&SHAPE(next)) > MOST_ELEMENTS ? x : next;
+    }
+    const cgr_tensor *last = self->wires[WIRES - 1], *other = self->wires[below(self, WIRES)];
+    if (!call->training)
+        return cgr_tuple_new(call->arena, 2, CGR_LIST(cgr_nest, last, other), call->error);
+    last = total(self, last);
+    return BINARY("add", last, total(self, other));
+}
+
+static const cgr_nest *take_result(cgr_call *call)
+{
+    return cgr_nest_item(call->value, 0);
+}
+
+static const cgr_type web_type = CGR_TYPE(
+    "web", .options = CGR_OPTIONS(CGR_OPTION("seed", CGR_OPTION_INTEGER, "0", "")),
+    .methods = CGR_METHODS(CGR_METHOD("apply", .call = weave, .parameters = CGR_NAMES("inputs"))));
+static const cgr_type loss_type =
+    CGR_TYPE("the-result", .methods = CGR_METHODS(CGR_METHOD("apply", .call = take_result)));
+CGR_PLUGIN(web, .types = CGR_TYPES(&web_type, &loss_type));
