@@ -41,7 +41,6 @@ include tests/passes/Makefile.am
 include tests/plugin/Makefile.am
 include tests/model/Makefile.am
 include tests/trace/Makefile.am
-include tests/passes/Makefile.am
 include tests/lower/Makefile.am
 include tests/run/Makefile.am
 include tests/ops/Makefile.am

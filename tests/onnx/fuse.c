@@ -1,5 +1,6 @@
-/* Nodes that can be fused give what they do when kept apart. */
+/* Fused forms take the steps that a spec would, and give what the separate nodes do. */
 #include "build.h"
+#include "passes/steps.h"
 
 #define CONSTANTS                                                                                  \
     "'constants': {'w': {'random': [4, 4]}, 'b': {'random': [4]}, 'c': {'random': [4, 1, 1]},"     \
@@ -34,8 +35,9 @@ static const char *separated(const char *nodes)
     return cgr_text_finish(&text);
 }
 
-static void assert_fuses(const char *sizes, const char *nodes)
+static void assert_fuses(const char *sizes, const char *nodes, const char *steps)
 {
+    assert_steps(spec_for(sizes, nodes), sizes[0] == '\'' ? 2 : 1, steps);
     const cgr_nest *fused = run_on_noise(spec_for(sizes, nodes), 1);
     assert_close(fused, run_on_noise(spec_for(sizes, separated(nodes)), 1));
 }
@@ -43,34 +45,42 @@ static void assert_fuses(const char *sizes, const char *nodes)
 TEST(a_product_takes_its_bias_and_activation)
 {
     assert_fuses(VECTORS,
-                 "['p', 'Gemm', 'x', 'w', 'b', {'transB': 1}], ['y', 'Elu', 'p', {'alpha': 0.5}]");
-    assert_fuses(VECTORS, "['p', 'MatMul', 'x', 'w'], ['q', 'Add', 'b', 'p'], ['y', 'Tanh', 'q']");
-    assert_fuses("4", "['p', 'MatMul', 'x', 'w'], ['q', 'Add', 'p', 'one'], ['y', 'Relu', 'q']");
+                 "['p', 'Gemm', 'x', 'w', 'b', {'transB': 1}], ['y', 'Elu', 'p', {'alpha': 0.5}]",
+                 "dense");
+    assert_fuses(VECTORS, "['p', 'MatMul', 'x', 'w'], ['q', 'Add', 'b', 'p'], ['y', 'Tanh', 'q']",
+                 "dense");
+    assert_fuses("4", "['p', 'MatMul', 'x', 'w'], ['q', 'Add', 'p', 'one'], ['y', 'Relu', 'q']",
+                 "dense");
 }
 
 TEST(a_sum_that_is_no_bias_stays_apart)
 {
-    assert_fuses("4, 1, 4", "['p', 'MatMul', 'x', 'w'], ['y', 'Add', 'p', 'c']");
-    assert_fuses(VECTORS, "['p', 'MatMul', 'x', 'w'], ['q', 'Relu', 'p'], ['y', 'Add', 'q', 'b']");
+    assert_fuses("4, 1, 4", "['p', 'MatMul', 'x', 'w'], ['y', 'Add', 'p', 'c']", "dense add");
+    assert_fuses(VECTORS, "['p', 'MatMul', 'x', 'w'], ['q', 'Relu', 'p'], ['y', 'Add', 'q', 'b']",
+                 "dense add");
 }
 
 TEST(a_product_with_two_readers_is_computed_once)
 {
     assert_fuses(VECTORS,
                  "['p', 'MatMul', 'x', 'w'], ['i', 'Identity', 'p'], ['q', 'Relu', 'i'], ['y', "
-                 "'Sub', 'q', 'p']");
+                 "'Sub', 'q', 'p']",
+                 "dense elements");
 }
 
 TEST(swish_and_gelu_are_activations)
 {
     assert_fuses(VECTORS,
-                 "['p', 'MatMul', 'x', 'w'], ['s', 'Sigmoid', 'p'], ['y', 'Mul', 's', 'p']");
+                 "['p', 'MatMul', 'x', 'w'], ['s', 'Sigmoid', 'p'], ['y', 'Mul', 's', 'p']",
+                 "dense");
     assert_fuses(VECTORS,
-                 "['p', 'MatMul', 'x', 'w'], ['s', 'Sigmoid', 'p'], ['y', 'Mul', 's', 'x']");
+                 "['p', 'MatMul', 'x', 'w'], ['s', 'Sigmoid', 'p'], ['y', 'Mul', 's', 'x']",
+                 "dense multiply");
     assert_fuses(VECTORS,
                  "['p', 'MatMul', 'x', 'w'], ['d', 'Div', 'p', 'root'], ['e', 'Erf', 'd'], ['s', "
                  "'Add', 'e', 'one'],"
-                 " ['m', 'Mul', 'p', 's'], ['y', 'Mul', 'm', 'half']");
+                 " ['m', 'Mul', 'p', 's'], ['y', 'Mul', 'm', 'half']",
+                 "dense");
 }
 
 #define LAYER_NORM(axis)                                     \
@@ -82,22 +92,25 @@ TEST(swish_and_gelu_are_activations)
 
 TEST(layer_normalisation_is_one_step_only_on_the_last_axis)
 {
-    assert_fuses(VECTORS, LAYER_NORM("-1"));
-    assert_fuses(VECTORS, LAYER_NORM("0"));
+    assert_fuses(VECTORS, LAYER_NORM("-1"), "layer_norm");
+    assert_fuses(VECTORS, LAYER_NORM("0"), "reduce subtract multiply reduce elements elements");
 }
 
 TEST(batch_normalisation_goes_into_the_weights)
 {
     assert_fuses(VECTORS,
                  "['p', 'Gemm', 'x', 'w', 'b', {'transB': 1}], ['y', 'BatchNormalization', 'p', "
-                 "'v', 'b', 'b', 'v']");
+                 "'v', 'b', 'b', 'v']",
+                 "dense");
     assert_fuses(VECTORS,
                  "['p', 'Gemm', 'x', 'w', 'b'], ['n', 'BatchNormalization', 'p', 'v', 'b', 'b', "
-                 "'v'], ['y', 'Relu', 'n']");
+                 "'v'], ['y', 'Relu', 'n']",
+                 "dense");
     assert_fuses(IMAGES,
                  "['p', 'Conv', 'x', 'k'], ['n', 'BatchNormalization', 'p', 'v', 'b', 'b', 'v'], "
                  "['r', 'Relu', 'n'],"
-                 " ['y', 'GlobalAveragePool', 'r']");
+                 " ['y', 'GlobalAveragePool', 'r']",
+                 "transpose conv reduce");
 }
 
 #define CONVOLUTIONS                                                                              \
@@ -107,16 +120,19 @@ TEST(batch_normalisation_goes_into_the_weights)
 TEST(channels_stay_last_into_a_dense_layer)
 {
     assert_fuses(IMAGES,
-                 CONVOLUTIONS "['f', 'Flatten', 's'], ['y', 'Gemm', 'f', 'tall', {'transB': 1}]");
+                 CONVOLUTIONS "['f', 'Flatten', 's'], ['y', 'Gemm', 'f', 'tall', {'transB': 1}]",
+                 "transpose conv max_pool dense");
     assert_fuses("'B', 4, 5, 4",
                  "['t', 'Transpose', 'x', {'perm': [0, 3, 1, 2]}], ['p', 'Conv', 't', 'k'], ['q', "
                  "'Conv', 'p', 'k', 'b'],"
-                 " ['f', 'Reshape', 'q', 'rows'], ['y', 'MatMul', 'f', 'wide']");
+                 " ['f', 'Reshape', 'q', 'rows'], ['y', 'MatMul', 'f', 'wide']",
+                 "conv conv dense");
 }
 
 TEST(a_lone_image_is_flattened_in_place_too)
 {
-    assert_fuses("1, 4, 4, 5", CONVOLUTIONS "['f', 'Flatten', 's'], ['y', 'MatMul', 'f', 'wide']");
+    assert_fuses("1, 4, 4, 5", CONVOLUTIONS "['f', 'Flatten', 's'], ['y', 'MatMul', 'f', 'wide']",
+                 "transpose conv max_pool dense");
 }
 
 TEST(what_changes_nothing_takes_no_step)
@@ -125,5 +141,13 @@ TEST(what_changes_nothing_takes_no_step)
                  "['p', 'MatMul', 'x', 'w'], ['a', 'Cast', 'p', {'to': 1}], ['f', 'Flatten', 'a'], "
                  "['l', 'Clip', 'f'],"
                  " ['t', 'Transpose', 'l'], ['j', 'Concat', 't', {'axis': 0}], ['u', 'Transpose', "
-                 "'j'], ['m', 'Mul', 'u', 'one'], ['y', 'Relu', 'm']");
+                 "'j'], ['m', 'Mul', 'u', 'one'], ['y', 'Relu', 'm']",
+                 "dense");
+}
+
+TEST(what_only_gives_a_shape_is_not_computed)
+{
+    assert_steps(spec_for(VECTORS, "['p', 'MatMul', 'x', 'w'], ['s', 'Shape', 'p'], "
+                                   "['n', 'Neg', 'x'], ['y', 'Expand', 'n', 's']"),
+                 2, "negate");
 }

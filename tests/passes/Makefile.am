@@ -2,10 +2,9 @@ check_PROGRAMS += tests/check-passes
 TESTS += tests/check-passes
 tests_check_passes_SOURCES = \
 	tests/passes/elements.c \
-	tests/passes/siblings.c \
-	tests/passes/steps.h
 	tests/passes/plugins.c \
 	tests/passes/random.c \
+	tests/passes/siblings.c \
 	tests/passes/specs.c \
 	tests/passes/steps.h \
 	tests/passes/web.c \

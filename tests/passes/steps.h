@@ -8,7 +8,7 @@
 #include <cgraph/text.h>
 
 /* The names of the ops, but for reshapes and those on constants, with a space between. */
-static inline const char *steps_of(const char *spec, size_t batch)
+static inline const char *steps_after_passes(const char *spec, size_t batch)
 {
     cgr_model *model = load_spec(spec);
     assert_made(model);
@@ -22,6 +22,7 @@ static inline const char *steps_of(const char *spec, size_t batch)
     return cgr_text_finish(&names);
 }
 
-#define assert_steps(spec, batch, expected) ck_assert_str_eq(steps_of(spec, batch), expected)
+#define assert_steps(spec, batch, expected) \
+    ck_assert_str_eq(steps_after_passes(spec, batch), expected)
 
 #endif
