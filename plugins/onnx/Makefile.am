@@ -16,9 +16,11 @@ plugins_onnx_la_SOURCES = \
 	plugins/onnx/operators/arithmetic.c \
 	plugins/onnx/operators/cells.c \
 	plugins/onnx/operators/constants.c \
+	plugins/onnx/operators/counting.c \
 	plugins/onnx/operators/images.c \
 	plugins/onnx/operators/indices.c \
 	plugins/onnx/operators/normalization.c \
+	plugins/onnx/operators/padding.c \
 	plugins/onnx/operators/products.c \
 	plugins/onnx/operators/recurrent.c \
 	plugins/onnx/operators/recurrent.h \

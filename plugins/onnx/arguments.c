@@ -2,6 +2,8 @@
 #include "compute.h"
 #include "translator.h"
 
+#include <cgraph/option.h>
+
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
@@ -82,6 +84,43 @@ cgr_status read_sizes(const translation *self, integers list, cgr_shape *shape)
     }
     shape->dtype = CGR_UINT8;
     return cgr_tensor_wrap(self->call->arena, shape, NULL, error) ? CGR_OK : error->status;
+}
+
+const cgr_tensor *read_scalar(const translation *self, size_t input, const char *name,
+                              cgr_dtype dtype)
+{
+    const cgr_shape *shape = cgr_tensor_shape(self->inputs[input]);
+    if (shape->dtype != dtype || cgr_shape_count(shape) != 1)
+        return CGR_REFUSE(self->call, "needs one %s for \"%s\", but got %s", cgr_dtype_name(dtype),
+                          name, cgr_shape_label(shape).text);
+    return cgr_reshape(self->call, self->inputs[input], &(cgr_shape){0});
+}
+
+cgr_status set_size(const translation *self, cgr_shape *shape, size_t axis, double size)
+{
+    if (!(size >= 0))
+        return DAMAGED(self->call->error, "axis %zu of its result would have a size of %.0f", axis,
+                       size);
+    if (size > CGR_MAX_SIZE)
+        return CGR_FAIL(self->call->error, CGR_ERROR_LIMIT,
+                        "axis %zu of its result would have %.15g elements, past the limit of %d",
+                        axis, size, CGR_MAX_SIZE);
+    shape->dims[axis] = (size_t)size;
+    return CGR_OK;
+}
+
+/* An empty axis counts as 1, since the steps along the others may come first. */
+cgr_status check_room(const translation *self, const cgr_shape *shape)
+{
+    size_t limit = cgr_arena_config(self->call->arena)->max_memory;
+    double bytes = (double)cgr_dtype_size(shape->dtype);
+    for (size_t axis = 0; axis < shape->rank; axis++)
+        bytes *= shape->dims[axis] ? (double)shape->dims[axis] : 1;
+    if (bytes > (double)limit)
+        return CGR_FAIL(self->call->error, CGR_ERROR_LIMIT,
+                        "it needs %s, which is past the memory limit of %zu bytes",
+                        cgr_shape_label(shape).text, limit);
+    return CGR_OK;
 }
 
 cgr_status read_axis(const translation *self, int64_t given, size_t rank, size_t *axis)

@@ -168,6 +168,26 @@ const cgr_tensor *compute_concat(cgr_call *call, size_t count, const cgr_tensor 
     return cgr_emit(call, "concat", (cgr_inputs){count, parts}, CGR_ATTRIBUTES((double)axis));
 }
 
+/* As weights, so that steps on a long one wait until the model needs them. */
+static const cgr_tensor *counted(cgr_call *call, size_t count)
+{
+    const cgr_tensor *range = constant_range(call, count);
+    return range ? constant_of(call, NULL, range) : NULL;
+}
+
+const cgr_tensor *compute_triangle(cgr_call *call, size_t rows, size_t columns, const cgr_tensor *k,
+                                   triangle part)
+{
+    const cgr_tensor *bounded = /* against overflow */
+        compute_binary(call, "minimum", k, constant_integer(call, (int64_t)columns, CGR_INT64));
+    const cgr_tensor *diagonal =
+        compute_binary(call, "add", compute_unsqueeze(call, counted(call, rows), 1), bounded);
+    const cgr_tensor *column = counted(call, columns);
+    return part == ABOVE_DIAGONAL
+               ? compute_binary(call, "less", diagonal, column)
+               : compute_binary(call, part == ON_DIAGONAL ? "equal" : "less", column, diagonal);
+}
+
 /* The marked axes are brought together, behind the others that precede the last of them. */
 const cgr_tensor *compute_reduce(cgr_call *call, const cgr_tensor *x, cgr_reduction kind,
                                  const bool marked[CGR_MAX_RANK])

@@ -69,6 +69,16 @@ const cgr_tensor *compute_slice(cgr_call *call, const cgr_tensor *x, size_t axis
 const cgr_tensor *compute_concat(cgr_call *call, size_t count, const cgr_tensor *const *parts,
                                  size_t axis);
 
+typedef enum triangle {
+    BELOW_DIAGONAL,
+    ON_DIAGONAL,
+    ABOVE_DIAGONAL
+} triangle;
+
+/* Bool [rows,columns], true in this part. The diagonal starts at column `k`, an int64 of rank 0. */
+const cgr_tensor *compute_triangle(cgr_call *call, size_t rows, size_t columns, const cgr_tensor *k,
+                                   triangle part);
+
 /* Over the marked axes, or those from `first` on. They become 1. */
 const cgr_tensor *compute_reduce(cgr_call *call, const cgr_tensor *x, cgr_reduction kind,
                                  const bool marked[CGR_MAX_RANK]);

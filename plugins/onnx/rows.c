@@ -240,7 +240,7 @@ static const struct rule {
     {follow_reduction,
      CGR_NAMES("ArgMax", "ReduceLogSumExp", "ReduceMax", "ReduceMean", "ReduceSum")},
     {follow_product, CGR_NAMES("Gemm", "MatMul")},
-    {follow_convolution, CGR_NAMES("Conv")},
+    {follow_convolution, CGR_NAMES("Conv", "ConvTranspose")},
     {follow_cell, CGR_NAMES("GRU", "LSTM")},
     {follow_aligned, NULL},
 };

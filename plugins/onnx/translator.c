@@ -17,9 +17,10 @@ static const char *const kind_texts[] = {
 const translator *translator_find(const Onnx__Node *message, int64_t opset)
 {
     static const translator *const families[] = {
-        activation_translators, arithmetic_translators,    product_translators, shape_translators,
-        constant_translators,   normalization_translators, index_translators,   window_translators,
-        reduction_translators,  recurrent_translators,
+        activation_translators, arithmetic_translators, product_translators,
+        shape_translators,      constant_translators,   normalization_translators,
+        index_translators,      window_translators,     reduction_translators,
+        recurrent_translators,  counting_translators,   padding_translators,
     };
     for (size_t i = 0; i < CGR_COUNT(families) && is_standard_domain(message->domain); i++)
         for (const translator *each = families[i]; each->name; each++)

@@ -77,6 +77,7 @@ typedef struct translator {
 extern const translator activation_translators[], arithmetic_translators[], constant_translators[],
     index_translators[], normalization_translators[], product_translators[],
     recurrent_translators[], reduction_translators[], shape_translators[], window_translators[];
+extern const translator counting_translators[], padding_translators[];
 
 /* NULL if the operator is not supported in this opset. */
 const translator *translator_find(const Onnx__Node *message, int64_t opset);
@@ -109,6 +110,15 @@ cgr_status read_number(const translation *self, size_t input, double *number);
 
 /* A list as the sizes of a shape. */
 cgr_status read_sizes(const translation *self, integers list, cgr_shape *shape);
+
+/* This input, which must have one element of this dtype, with rank 0. It need not be constant. */
+const cgr_tensor *read_scalar(const translation *self, size_t input, const char *name,
+                              cgr_dtype dtype);
+
+/* For a result that may be far larger than the inputs: sets a size that was worked out without
+ * overflow, and then checks the whole against the memory limit. */
+cgr_status set_size(const translation *self, cgr_shape *shape, size_t axis, double size);
+cgr_status check_room(const translation *self, const cgr_shape *shape);
 
 /* An axis below `rank`, where a negative one counts from the end. */
 cgr_status read_axis(const translation *self, int64_t given, size_t rank, size_t *axis);

@@ -18,7 +18,9 @@ static const char operators[] =
     " GRU Identity LayerNormalization LeakyRelu Less Log LogSoftmax LSTM MatMul Max MaxPool Min Mul"
     " Multinomial Neg OneHot Pow RandomNormalLike ReduceLogSumExp ReduceMax ReduceMean ReduceSum"
     " Relu Reshape Selu Shape Sigmoid Slice Softmax Softplus Split Sqrt Squeeze Sub Tanh Transpose"
-    " Unsqueeze Where ";
+    " Unsqueeze Where"
+    " ConvTranspose EyeLike GroupNormalization InstanceNormalization LpNormalization Pad Range"
+    " RMSNormalization Size Tile Trilu ";
 
 typedef enum scope {
     SUPPORTED,
@@ -92,6 +94,9 @@ static scope scope_of(const Onnx__Graph *graph)
         const Onnx__Node *node = graph->nodes[i];
         if (!strstr(operators, FORMAT(" %s ", node->type)))
             return OTHER_OPERATOR;
+        if (strcmp(node->type, "ConvTranspose") == 0 &&
+            graph->inputs[0]->type->tensor->shape->n_dims > 4)
+            found = THREE_DIMENSIONS;
         for (size_t k = 0; k < node->n_attributes; k++) {
             const Onnx__Attribute *attribute = node->attributes[k];
             if (strcmp(attribute->name, "kernel_shape") == 0 && attribute->n_integers > 2)
@@ -124,7 +129,8 @@ static const Onnx__Tensor *freeze_inputs(const char *folder, Onnx__Graph *graph)
     for (size_t i = 0; i < graph->n_initializers; i++)
         constants[i] = graph->initializers[i];
     graph->initializers = constants;
-    bool shape = graph->n_nodes && strcmp(graph->nodes[0]->type, "ConstantOfShape") == 0;
+    bool shape = graph->n_nodes &&
+                 cgr_names_hold(CGR_NAMES("ConstantOfShape", "Range"), graph->nodes[0]->type);
     const Onnx__Tensor *first = NULL;
     for (size_t i = 0, given = 0; i < graph->n_inputs; i++) {
         if (is_initializer(graph, graph->inputs[i]->name))
@@ -206,10 +212,10 @@ static void run_set(const char *name, size_t expected)
 
 TEST(the_operator_cases_pass)
 {
-    run_set("node", 341);
+    run_set("node", 381);
 }
 
 TEST(the_layers_that_pytorch_exported_pass)
 {
-    run_set("pytorch-converted", 50);
+    run_set("pytorch-converted", 56);
 }

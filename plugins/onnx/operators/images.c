@@ -32,7 +32,8 @@ static const cgr_tensor *conv(const translation *self)
         compute_transpose(call, with_rows(self, self->inputs[0]), CHANNELS_LAST);
     const cgr_tensor *kernel = compute_transpose(call, with_rows(self, weights), ORDER(2, 3, 1, 0));
     const cgr_tensor *result =
-        cgr_emit(call, "conv", CGR_INPUTS(image, kernel, bias ? bias : cgr_none()),
+        cgr_emit(call, window_is_transposed(self) ? "conv_transpose" : "conv",
+                 CGR_INPUTS(image, kernel, bias ? bias : cgr_none()),
                  CGR_ATTRIBUTES(CGR_LINEAR, 0, WINDOW_ATTRIBUTES(moves), (double)groups));
     return without_rows(self, compute_transpose(call, result, CHANNELS_FIRST));
 }
@@ -117,6 +118,10 @@ const translator window_translators[] = {
     TRANSLATOR("AveragePool", average_pool, 1, 1,
                TAKES(WINDOW_RULES, INTEGER("ceil_mode"), INTEGER("count_include_pad"))),
     TRANSLATOR("Conv", conv, 2, 3, TAKES(WINDOW_RULES, INTEGER("group"))),
+    TRANSLATOR(
+        "ConvTranspose", conv, 2, 3,
+        TAKES(WINDOW_RULES, INTEGER("group"), INTEGERS("output_padding"), INTEGERS("output_shape")),
+        .kind = TRANSPOSED_WINDOW),
     TRANSLATOR("MaxPool", max_pool, 1, 1,
                TAKES(WINDOW_RULES, INTEGER("ceil_mode"), INTEGER("storage_order")),
                .further_outputs = 1),

@@ -43,8 +43,6 @@ static void pad_evenly(sweep *along, int64_t reach, bool lower, bool pool)
 static cgr_status place_stops(const translation *self, size_t padding, bool pool, sweep *along)
 {
     int64_t reach = (along->size - 1) * along->dilation + 1;
-    if (padding != NOTSET && (along->before || along->after))
-        return DAMAGED(self->call->error, "has both \"pads\" and \"auto_pad\"");
     if (padding == SAME_UPPER || padding == SAME_LOWER)
         pad_evenly(along, reach, padding == SAME_LOWER, pool);
     int64_t end = along->before + along->length - along->skipped;
@@ -59,6 +57,29 @@ static cgr_status place_stops(const translation *self, size_t padding, bool pool
         last--; /* rounding up adds no window that starts in the padding */
     along->stops = last + 1;
     along->overhang = last * along->stride > room ? last * along->stride - room : 0;
+    return CGR_OK;
+}
+
+/* Of a transposed convolution, whose padding is cut from the result. A result that is asked to be
+ * longer than the windows reach grows at its end. */
+static cgr_status place_cuts(const translation *self, size_t padding, size_t axis, sweep *along)
+{
+    size_t count = tensor_rank(self->inputs[0]) - 2;
+    int64_t extra = 0, wanted = 0;
+    if (read_item(self, "output_padding", count, axis, 0, &extra) ||
+        read_item(self, "output_shape", count, axis, 0, &wanted))
+        return self->call->error->status;
+    if (along->length > CGR_MAX_SIZE)
+        return DAMAGED(self->call->error, "an image's size must be at most %d", CGR_MAX_SIZE);
+    bool sized = attribute_find(self->node, "output_shape");
+    if (sized || padding == SAME_UPPER || padding == SAME_LOWER) {
+        int64_t total = (along->length - 1) * along->stride + extra +
+                        (along->size - 1) * along->dilation + 1 -
+                        (sized ? wanted : along->length * along->stride);
+        along->before = total > 0 ? (total + (padding != SAME_UPPER)) / 2 : 0;
+        along->after = total - along->before;
+    }
+    along->after -= extra;
     return CGR_OK;
 }
 
@@ -80,7 +101,10 @@ static cgr_status read_sweep(const translation *self, const cgr_shape *kernel, s
     if (kernel && along->size != (int64_t)kernel->dims[2 + axis])
         return DAMAGED(self->call->error, "\"kernel_shape\" disagrees with the weights, %s",
                        cgr_shape_label(kernel).text);
-    return place_stops(self, padding, !kernel, along);
+    if (padding != NOTSET && (along->before || along->after))
+        return DAMAGED(self->call->error, "has both \"pads\" and \"auto_pad\"");
+    return window_is_transposed(self) ? place_cuts(self, padding, axis, along)
+                                      : place_stops(self, padding, !kernel, along);
 }
 
 cgr_status window_read(const translation *self, const cgr_shape *kernel, window *result)

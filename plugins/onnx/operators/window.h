@@ -19,6 +19,16 @@ typedef struct window {
     sweep rows, columns;
 } window;
 
+/* The kind of ConvTranspose's translator. Its sweeps do not count their stops. */
+enum {
+    TRANSPOSED_WINDOW = 1
+};
+
+static inline bool window_is_transposed(const translation *self)
+{
+    return self->node->translator->kind == TRANSPOSED_WINDOW;
+}
+
 /* For the first input. `kernel` is the shape of a convolution's weights, or NULL for a pool. */
 cgr_status window_read(const translation *self, const cgr_shape *kernel, window *result);
 
