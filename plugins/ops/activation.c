@@ -37,8 +37,8 @@ const cgr_op activation_op =
            .attributes = CGR_NAMES("kind", "alpha"), .infer = infer, .prepare = prepare,
            .gradient = gradient,
            .examples = CGR_NAMES(KIND(0), KIND(1), KIND(2), KIND(3), KIND(4), KIND(5), KIND(6),
-                                 KIND(7), KIND(8), KIND(9), KIND(10), USE("[3, 7]", "2, -0.3"),
-                                 USE("[3, 7]", "3, -0.3")));
+                                 KIND(7), KIND(8), KIND(9), KIND(10), KIND(11), KIND(12), KIND(13),
+                                 USE("[3, 7]", "2, -0.3"), USE("[3, 7]", "3, -0.3")));
 
 enum {
     DY,

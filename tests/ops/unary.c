@@ -20,6 +20,9 @@ TEST(each_maps_its_elements_and_keeps_nan)
     check_map("activation", "1", CGR_NAMES("0", "0.5", "3", "'NaN'", "0"));
     check_map("activation", "2, 0.25", CGR_NAMES("-0.5", "0.5", "3", "'NaN'", "'-Infinity'"));
     check_map("activation", "10", CGR_NAMES("-0.0455003", "0.3457312", "2.9959503", "'NaN'", "0"));
+    check_map("activation", "11", CGR_NAMES("-0.2525015", "0.3752452", "2.986535", "'NaN'", "0"));
+    check_map("activation", "12", CGR_NAMES("-0.3333333", "0.2916667", "3", "'NaN'", "0"));
+    check_map("activation", "13, 2", CGR_NAMES("0", "0.5", "2", "'NaN'", "0"));
 }
 
 TEST(functions_keep_nan_and_reach_their_limits)
@@ -52,6 +55,8 @@ TEST(gradients_at_kinks_are_those_of_pytorch)
     assert_gradient("activation", AROUND_ZERO("2, 0.25"), "[0.5, 0.5, 2]");
     assert_gradient("activation", AROUND_ZERO("2, -0.25"), "[-0.5, -0.5, 2]");
     assert_gradient("activation", AROUND_ZERO("3, 0.5"), "[0.3678794, 1, 2]");
+    assert_gradient("activation", AROUND_ZERO("13, 1"), "[0, 0, 0]");
+    assert_gradient("activation", AROUND_ZERO("13, 2"), "[0, 0, 2]");
 }
 
 TEST(some_slopes_need_the_input)
@@ -63,7 +68,7 @@ TEST(some_slopes_need_the_input)
 TEST(bad_attributes_are_refused)
 {
     assert_step_fails("clip", "{'inputs': [[2]], 'attributes': [1, 0]}", "lower bound");
-    assert_step_fails("activation", "{'inputs': [[2]], 'attributes': [11]}", "kind", "11");
+    assert_step_fails("activation", "{'inputs': [[2]], 'attributes': [14]}", "kind", "14");
     assert_step_fails("activation", "{'inputs': [[2]], 'attributes': [1.5]}", "whole number");
     assert_step_fails("activation", "{'inputs': [[2]], 'attributes': [2, 1e60]}", "alpha");
 }

@@ -35,6 +35,10 @@
  *   argmax(x)                      of any numbers over the last axis: int64, the first of equals;
  *                                  NaN fails the run
  *   layer_norm(x, scale?, offset?; epsilon)  over the last axis
+ *   group_norm(x, scale?, offset?; kind, alpha, groups, epsilon)
+ *                                  activation(standardised x·scale + offset). x is [..., places,
+ *                                  channels], and scale and offset are [channels]. Each group of
+ *                                  adjacent channels has one mean and variance over all places
  *
  * Random. A seed, one float32, is mixed with the session's.
  *   normal(seed?; size...)         of mean 0 and deviation 1
@@ -86,7 +90,10 @@ typedef enum cgr_activation {
     CGR_SWISH,
     CGR_SOFTPLUS,
     CGR_SOFTSIGN,
-    CGR_GELU
+    CGR_GELU,
+    CGR_MISH,       /* x·tanh(softplus(x)). This and the next two are since ABI 1.1 */
+    CGR_HARD_SWISH, /* x·clip(x/6 + 1/2; 0, 1) */
+    CGR_CAPPED_RELU /* clip(x; 0, alpha), with no slope on either bound */
 } cgr_activation;
 
 typedef enum cgr_reduction {

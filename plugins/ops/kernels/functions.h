@@ -66,7 +66,7 @@ INLINE floats excess_over(floats x, floats whole)
     return rest * POLYNOMIAL(rest, 1, 1 / 2.f, 1 / 6.f, 1 / 24.f, 1 / 120.f, 1 / 720.f);
 }
 
-/* For x ≤ 0. Where eˣ would be subnormal, the power is zero. */
+/* For x up to 88. Where eˣ would be subnormal, the power is zero. */
 INLINE exponential split_exponential(floats x)
 {
     x = at_least(x, splat(-88));
@@ -156,6 +156,25 @@ INLINE floats softplus(floats x)
 {
     floats small = decay(-magnitude(x));
     return relu(x) + log_of_ratio(small / (small + 2));
+}
+
+/* eˣ, up to where mish has long been x itself. */
+INLINE floats mish_growth(floats x)
+{
+    exponential parts = split_exponential(at_most(x, splat(20)));
+    return parts.power * parts.excess + parts.power;
+}
+
+/* tanh(ln(1 + eˣ)) is n/(n + 2), for n = eˣ·(eˣ + 2). */
+INLINE floats mish(floats x)
+{
+    floats grown = mish_growth(x), n = grown * (grown + 2);
+    return at_least(x, splat(-FLT_MAX)) * (n / (n + 2));
+}
+
+INLINE floats hard_swish(floats x)
+{
+    return at_least(x, splat(-3)) * clamp(x * (1 / 6.f) + 0.5f, 0, 1);
 }
 
 INLINE floats softsign(floats x)

@@ -10,7 +10,7 @@
 #include <cgraph/ops.h>
 
 enum {
-    ACTIVATION_COUNT = CGR_GELU + 1,
+    ACTIVATION_COUNT = CGR_CAPPED_RELU + 1,
     REDUCTION_COUNT = CGR_LOG_SUM_EXP + 1
 };
 
@@ -209,8 +209,15 @@ static inline const kernel_table *choose_kernels(bool reference)
 /* Whether an activation's result is too little to tell its slope. */
 static inline bool slope_needs_input(cgr_activation kind, float alpha)
 {
-    return kind == CGR_SWISH || kind == CGR_GELU ||
+    return kind == CGR_SWISH || kind == CGR_GELU || kind == CGR_MISH || kind == CGR_HARD_SWISH ||
            (alpha < 0 && (kind == CGR_LEAKY_RELU || kind == CGR_ELU));
+}
+
+/* Whether an activation only holds x between 0 and a ceiling, which is cheap enough to do to
+ * sums while they are in registers. */
+static inline bool is_rectifier(cgr_activation kind)
+{
+    return kind == CGR_RELU || kind == CGR_CAPPED_RELU;
 }
 
 /* How many floats `pack` writes. */

@@ -13,17 +13,16 @@ enum {
 
 extern const kernel_table KERNELS;
 
+/* Rows that adjoin go in one call. */
 INLINE void activate_strip(const product *task, float *c, size_t first, size_t rows, size_t width)
 {
-    if (task->activation == CGR_LINEAR || task->activation == CGR_RELU)
+    if (task->activation == CGR_LINEAR || is_rectifier(task->activation))
         return;
-    if (!task->c_offsets && width == task->c_stride) {
-        width *= rows;
-        rows = 1;
-    }
-    for (size_t row = first; row < first + rows; row++) {
-        float *line = c + product_c_offset(task, row);
-        KERNELS.activate[task->activation](line, line, width, task->alpha, 0);
+    for (size_t row = first; row < first + rows;) {
+        size_t start = product_c_offset(task, row), count = width;
+        while (++row < first + rows && product_c_offset(task, row) == start + count)
+            count += width;
+        KERNELS.activate[task->activation](c + start, c + start, count, task->alpha, 0);
     }
 }
 
@@ -39,7 +38,7 @@ INLINE size_t strip_rows(size_t left)
 INLINE void compute_pass(pass *work, size_t column, size_t end, bool last)
 {
     const product *task = work->task;
-    work->rectify = last && task->activation == CGR_RELU;
+    work->rectify = last && is_rectifier(task->activation);
     for (size_t row = task->first_row, rows; row < task->end_row; row += rows) {
         rows = strip_rows(task->end_row - row);
         compute_strip(work, row, rows, column, end);
@@ -101,7 +100,7 @@ static void multiply(const product *task, const float *a, const float *packed, c
                  .length = task->length,
                  .listed = task->length == 1 && !task->b_offsets ? task->segment_offsets : NULL,
                  .accumulate = task->accumulate,
-                 .rectify = task->activation == CGR_RELU};
+                 .rectify = is_rectifier(task->activation)};
     size_t row = task->first_row, first = task->first_column, end = task->end_column;
     if (task->end_row - row != 1) {
         compute_rows(&work);

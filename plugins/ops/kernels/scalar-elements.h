@@ -65,6 +65,17 @@ static float gated(float x, float gate)
     return gate == 0 ? 0 : x * gate;
 }
 
+static float soft_ramp(float x)
+{
+    return fmaxf(x, 0) + log1pf(expf(-fabsf(x)));
+}
+
+static float mish_slope(float x)
+{
+    double gate = tanh(soft_ramp(x));
+    return (float)gate + gated(x, (float)(1 - gate * gate) * logistic(x));
+}
+
 MAP(negate, -x)
 MAP(absolute, fabsf(x))
 MAP(affine, (x * first) + second)
@@ -77,9 +88,12 @@ MAP(selu, (x < 0 ? SELU_ALPHA * expm1f(x) : x) * SELU_SCALE)
 MAP(sigmoid, logistic(x))
 MAP(hyperbolic_tangent, tanhf(x))
 MAP(swish, gated(x, logistic(x)))
-MAP(softplus, fmaxf(x, 0) + log1pf(expf(-fabsf(x))))
+MAP(softplus, soft_ramp(x))
 MAP(softsign, isinf(x) ? copysignf(1, x) : x / (1 + fabsf(x)))
 MAP(gelu, gated(x, erfcf(-x / sqrtf(2)) / 2))
+MAP(mish, gated(x, tanhf(soft_ramp(x))))
+MAP(hard_swish, x <= -3 ? 0 : x * fminf(x / 6 + 0.5f, 1))
+MAP(capped_relu, isnan(x) ? x : fminf(fmaxf(x, 0), first))
 MAP(exponential, expf(x))
 MAP(logarithm, logf(x))
 MAP(square_root, sqrtf(x))
@@ -97,6 +111,9 @@ SLOPE(slope_swish, (logistic(x) + gated(x, logistic(x) * logistic(-x))) * dy)
 SLOPE(slope_softplus, -expm1f(-y) * dy)
 SLOPE(slope_softsign, (1 - fabsf(y)) * (1 - fabsf(y)) * dy)
 SLOPE(slope_gelu, (erfcf(-x / sqrtf(2)) / 2 + gated(x, bell(x))) * dy)
+SLOPE(slope_mish, mish_slope(x) * dy)
+SLOPE(slope_hard_swish, (x <= -3 ? 0 : x > 3 ? 1 : x / 3 + 0.5f) * dy)
+SLOPE(slope_capped_relu, x <= 0 || x >= alpha ? 0 : dy)
 
 COMBINE(add, float, a + b)
 COMBINE(subtract, float, a - b)

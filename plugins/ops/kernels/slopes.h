@@ -1,4 +1,5 @@
-/* Vector kernels for the gradients of activations. At a kink the slope is that on its left. */
+/* Vector kernels for the gradients of activations. At a kink the slope is that on its left, except
+ * that a capped relu has none at its cap. */
 #ifndef OPS_KERNELS_SLOPES_H
 #define OPS_KERNELS_SLOPES_H
 
@@ -39,6 +40,17 @@ INLINE floats gelu_slope(floats x)
     return pick(x < 0, below, 1 - below);
 }
 
+INLINE floats mish_slope(floats x)
+{
+    floats grown = mish_growth(x), n = grown * (grown + 2), share = 1 / (n + 2);
+    return n * share + clamp(x, -FLT_MAX, 20) * (4 * grown * (grown + 1) * share * share);
+}
+
+INLINE floats hard_swish_slope(floats x)
+{
+    return pick(x <= -3, splat(0), pick(x > 3, splat(1), x * (1 / 3.f) + 0.5f));
+}
+
 SLOPE(slope_linear, dy)
 SLOPE(slope_relu, pick(x <= 0, splat(0), dy))
 SLOPE(slope_leaky_relu, pick(x <= 0, splat(alpha), splat(1)) * dy)
@@ -50,5 +62,8 @@ SLOPE(slope_swish, swish_slope(x) * dy)
 SLOPE(slope_softplus, elu(-y, -1) * dy)
 SLOPE(slope_softsign, (1 - magnitude(y)) * (1 - magnitude(y)) * dy)
 SLOPE(slope_gelu, gelu_slope(x) * dy)
+SLOPE(slope_mish, mish_slope(x) * dy)
+SLOPE(slope_hard_swish, hard_swish_slope(x) * dy)
+SLOPE(slope_capped_relu, pick((x <= 0) | (x >= alpha), splat(0), dy))
 
 #endif

@@ -33,7 +33,7 @@ typedef struct pass {
     bool sparse;
 
     bool accumulate;
-    bool rectify; /* relu is cheap enough to apply in registers */
+    bool rectify; /* see is_rectifier */
 } pass;
 
 /* Constant in each copy of the template. A multiply-add takes several cycles, so a small tile
@@ -123,6 +123,11 @@ INLINE void add_terms(tile_shape shape, floats *sums, const pass *work, const fl
     }
 }
 
+INLINE floats rectifier_ceiling(const product *task)
+{
+    return splat(task->activation == CGR_CAPPED_RELU ? task->alpha : INFINITY);
+}
+
 INLINE void finish_sums(tile_shape shape, floats *sums, const pass *work, size_t first_row,
                         size_t column, size_t room)
 {
@@ -137,8 +142,9 @@ INLINE void finish_sums(tile_shape shape, floats *sums, const pass *work, size_t
         }
     }
     if (work->rectify) {
+        floats ceiling = rectifier_ceiling(work->task);
         EACH (i, size)
-            sums[i] = relu(sums[i]);
+            sums[i] = at_most(relu(sums[i]), ceiling);
     }
     EACH (i, size) {
         size_t row = i / shape.vectors, vector = i % shape.vectors;

@@ -152,10 +152,9 @@ static const cgr_nest *add_number(cgr_call *call, const cgr_node *node)
 }
 
 /* Where the slope needs the sum, a fused step's gradient would compute the product again. */
-static const cgr_nest *activate(cgr_call *call, const cgr_node *node)
+static const cgr_nest *activate(cgr_call *call, const cgr_node *node, double kind, double alpha)
 {
     layer self;
-    double kind = node->attributes[0], alpha = node->attributes[1];
     if (!read_layer(node->operands[0], &self) || !self.activates ||
         (call->training && slope_needs_input((cgr_activation)kind, (float)alpha)))
         return cgr_none();
@@ -167,7 +166,13 @@ static const cgr_nest *activate(cgr_call *call, const cgr_node *node)
 static const cgr_nest *rewrite(cgr_call *call, const cgr_node *node)
 {
     if (is_op(node, &activation_op))
-        return activate(call, node);
+        return activate(call, node, node->attributes[0], node->attributes[1]);
+
+    /* A clip passes the gradient on its bounds, and the activation does not. */
+    if (is_op(node, &clip_op) && node->attributes[0] == 0 && !call->training)
+        return isinf((float)node->attributes[1])
+                   ? activate(call, node, CGR_RELU, 0)
+                   : activate(call, node, CGR_CAPPED_RELU, node->attributes[1]);
     if (is_op(node, &affine_op))
         return add_number(call, node);
     bool combines = is_op(node, &add_op) || is_op(node, &subtract_op) ||

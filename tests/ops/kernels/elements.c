@@ -36,8 +36,8 @@ static void test_maps(const kernel_table *kernels)
     for (size_t kind = 0; kind < FUNCTION_COUNT; kind++)
         test_map("a function", kernels->evaluate[kind], scalar_kernels.evaluate[kind], 0);
     static const char *const names[ACTIVATION_COUNT] = {
-        "linear", "relu",  "leaky_relu", "elu",      "selu", "sigmoid",
-        "tanh",   "swish", "softplus",   "softsign", "gelu"};
+        "linear", "relu",     "leaky_relu", "elu",  "selu", "sigmoid",    "tanh",
+        "swish",  "softplus", "softsign",   "gelu", "mish", "hard_swish", "capped_relu"};
     for (size_t kind = 0; kind < ACTIVATION_COUNT; kind++) {
         test_map(names[kind], kernels->activate[kind], scalar_kernels.activate[kind], 0.3f);
         test_map(names[kind], kernels->activate[kind], scalar_kernels.activate[kind], 0);
@@ -80,9 +80,9 @@ static void test_limits(const kernel_table *kernels)
     for (size_t kind = 0; kind < ACTIVATION_COUNT; kind++) {
         testing("limits of activation %zu", kind);
         bool bounded = kind == CGR_SIGMOID || kind == CGR_TANH || kind == CGR_SOFTSIGN;
-        float y[3];
+        float y[3], highest = kind == CGR_CAPPED_RELU ? 0.5f : bounded ? 1 : INFINITY;
         kernels->activate[kind](y, x, 3, 0.5f, 0);
-        expect_close(y, (float[]){lowest[kind], bounded ? 1 : INFINITY, NAN}, 3, 0);
+        expect_close(y, (float[]){lowest[kind], highest, NAN}, 3, 0);
     }
 }
 
@@ -175,7 +175,7 @@ void test_elements(const kernel_table *kernels)
         for (size_t steps = 0; steps < 4; steps++)
             for (comparison kind = 0; kind < COMPARISON_COUNT; kind++)
                 test_compare_and_select(kernels, kind, count, steps / 2, steps % 2);
-        for (cgr_activation kind = 0; kind <= CGR_GELU; kind++)
+        for (cgr_activation kind = 0; kind <= CGR_CAPPED_RELU; kind++)
             test_slope(kernels, kind, count % 2 ? 0.3f : -0.3f, count);
         test_convert(kernels->from_uint8, scalar_kernels.from_uint8, 1, count, false);
         test_convert(kernels->from_int32, scalar_kernels.from_int32, 4, count, false);
