@@ -41,11 +41,16 @@ tools_cgraph_inspect_SOURCES = \
 	tools/inspect/dot.c \
 	tools/inspect/dot.h \
 	tools/inspect/flow.c \
+	tools/inspect/listing.c \
 	tools/inspect/main.c \
+	tools/inspect/parts.c \
 	tools/inspect/schema.c \
+	tools/inspect/steps.c \
+	tools/inspect/steps.h \
 	tools/inspect/survey.c \
 	tools/inspect/survey.h \
 	tools/inspect/table.c \
+	tools/inspect/table.h \
 	tools/inspect/verify/allocations.c \
 	tools/inspect/verify/allocations.h \
 	tools/inspect/verify/backward.c \

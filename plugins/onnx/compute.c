@@ -8,7 +8,7 @@ const cgr_tensor *constant_of(cgr_call *call, const char *name, const cgr_tensor
 {
     const cgr_shape *shape = cgr_tensor_shape(tensor);
     bool weights = cgr_shape_bytes(shape) >= LARGE_DATA ||
-                   (cgr_dtype_is_float(shape->dtype) && cgr_shape_count(shape) > 1);
+                   (cgr_dtype_is_float(shape->dtype) && shape->rank > 0);
     return weights ? cgr_constant(call, name, tensor) : tensor;
 }
 

@@ -87,8 +87,9 @@ static const cgr_nest *apply(cgr_call *call)
 
 static const cgr_nest *divide_by_zero(cgr_call *call)
 {
-    const cgr_tensor *zero =
-        cgr_constant(call, NULL, cgr_cast(call, cgr_scalar(call, 0), CGR_INT32));
+    const cgr_shape pair = {.dtype = CGR_INT32, .rank = 1, .dims = {2}};
+    const cgr_tensor *zeros = cgr_tensor_new(call->arena, &pair, NULL, call->error);
+    const cgr_tensor *zero = cgr_constant(call, NULL, zeros);
     call->label = "the doomed part";
     return cgr_emit(call, "divide", CGR_INPUTS(zero, zero), CGR_NO_ATTRIBUTES);
 }

@@ -58,6 +58,31 @@ a_model_shows_shapes_and_parameters() {
     same_row tied dense 'float32[B,5]' 'float32[B,5]' 30
 }
 
+steps_are_listed_after_the_passes() {
+    echo '{"input_space": {"type": "float", "shape": [4]}, "layers": [{"type": "dense", "units": 3},
+        {"type": "nn-layer", "activation": "tanh"}, {"type": "reshape", "new_shape": [3, 1]}]}' >model.json
+    run 0 cgraph-inspect --steps --batch 2 model.json
+    prints 'STEP  OP     OPERANDS                                RESULTS       FROM' \
+        '   1  dense  float32[2,4], float32[4,3], float32[3]  float32[2,3]  dense'
+    run 0 cgraph-inspect --steps --reference model.json
+    same_row ' 2' activation 'float32[1,3]' 'float32[1,3]' nn-layer
+    run 2 cgraph-inspect --reference model.json
+    run 2 cgraph-inspect --steps --dot model.json
+}
+
+an_imported_model_shows_its_nodes_and_weights() {
+    run 0 cgraph-inspect
+    has stdout 'pass transposes '
+    grep -q '^onnx:' stdout || skip 'the onnx plugin is left out'
+    run 0 cgraph-inspect "$SOURCE_DIR/specs/onnx/policy.json"
+    same_row '(root)' onnx '{obs: float32[B,4]}' '{action: int64[B], logits: float32[B,2]}' 5986
+    same_row 'Gemm node "/head/head.2/Gemm"' 'float32[1,32]' 'float32[1,2]' \
+        'head.2.weight: float32[2,32], head.2.bias: float32[2]'
+    run 0 cgraph-inspect --dot "$SOURCE_DIR/specs/onnx/actor.onnx"
+    has stdout 'LSTM node \"/lstm/LSTM\"\n4864 parameters'
+    [ "$(grep -c -e '->' stdout)" -eq 14 ] || fail "not 14 edges: $(cat stdout)"
+}
+
 a_lone_component_shows_every_leaf() {
     echo '{"type": "nest-flatten",
         "input_space": {"first": "float", "second": "float", "third": "float", "total": "int"}}' >model.json
@@ -195,6 +220,8 @@ check plugins_and_types_are_listed
 check a_type_shows_options_and_methods
 check a_source_shows_its_options
 check a_model_shows_shapes_and_parameters
+check steps_are_listed_after_the_passes
+check an_imported_model_shows_its_nodes_and_weights
 check a_lone_component_shows_every_leaf
 check the_parameters_of_every_method_count
 check a_model_that_needs_a_time_axis_is_shown_with_one

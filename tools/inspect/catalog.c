@@ -75,6 +75,8 @@ void catalog_print_plugins(const cgr_registry *registry)
                                                         : "(hidden by an earlier source)");
         for (const cgr_op *const *op = plugin->ops; op && *op; op++)
             printf("  op %-21s %s\n", (*op)->name, or_empty((*op)->help));
+        for (const cgr_pass *const *pass = plugin->passes; *pass; pass++)
+            printf("  pass %-19s %s\n", (*pass)->name, or_empty((*pass)->help));
     }
 }
 

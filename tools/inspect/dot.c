@@ -111,14 +111,28 @@ static size_t end_node(dot *self, const char *style)
     return self->count;
 }
 
+static size_t end_with_count(dot *self, size_t parameters, dot_style style)
+{
+    if (parameters)
+        cgr_text_format(&self->nodes, "\\n%zu parameter%s", parameters, parameters == 1 ? "" : "s");
+    return end_node(self, parameters ? trained_style : styles[style]);
+}
+
+size_t dot_add_part(dot *self, const survey_part *part)
+{
+    cgr_text path = {.arena = self->nodes.arena, .error = self->nodes.error};
+    cgr_text_add_key(&path, part->label);
+    self->nodes.failed |= !cgr_text_finish(&path);
+    begin_node(self);
+    add_escaped(&self->nodes, self->nodes.failed ? "" : path.bytes);
+    return end_with_count(self, part->elements, DOT_LAYER);
+}
+
 size_t dot_add_layer(dot *self, const char *place, const survey_entry *entry, dot_style style)
 {
     begin_node(self);
     add_title(&self->nodes, place, entry);
-    if (entry->parameters)
-        cgr_text_format(&self->nodes, "\\n%zu parameter%s", entry->parameters,
-                        entry->parameters == 1 ? "" : "s");
-    return end_node(self, entry->parameters ? trained_style : styles[style]);
+    return end_with_count(self, entry->parameters, style);
 }
 
 size_t dot_add_node(dot *self, const char *label, dot_style style)

@@ -25,6 +25,8 @@ void dot_open_cluster(dot *self, const char *place, const survey_entry *entry);
 void dot_close_cluster(dot *self);
 size_t dot_add_layer(dot *self, const char *place, const survey_entry *entry, dot_style style);
 
+size_t dot_add_part(dot *self, const survey_part *part);
+
 /* Labelled with a path or a name. Returns the node's number, as dot_add_layer does. */
 size_t dot_add_node(dot *self, const char *label, dot_style style);
 void dot_add_edge(dot *self, size_t from, size_t to, const cgr_tensor *tensor);

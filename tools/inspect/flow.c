@@ -12,6 +12,7 @@ typedef struct frame {
     size_t nodes_before; /* how many there were when the call began */
     bool chain;          /* each child takes the result of the one before */
     bool returned;
+    const survey_part *part; /* that the latest step belongs to */
 } frame;
 
 /* Where a tensor comes from. A layer that hands on the very tensor it took stands for its source
@@ -74,7 +75,7 @@ static cgr_status take(void *user, const cgr_path *path, const cgr_nest *const *
     (void)path, (void)error;
     flow *self = user;
     const source *from = find_source(self, *items);
-    if (from)
+    if (from && from->node != self->node)
         dot_add_edge(self->picture, from->node, self->node, *items);
     return CGR_OK;
 }
@@ -172,6 +173,28 @@ static cgr_status leave(flow *self, const cgr_event *event, cgr_error *error)
     return CGR_OK;
 }
 
+/* The steps of one part share its node. A reshape between parts belongs to the one before it. */
+static cgr_status add_step(flow *self, const cgr_event *event, cgr_error *error)
+{
+    frame *call = self->top;
+    const cgr_node *node = survey_node(event);
+    const survey_part *part =
+        node->label && call->entry->parts ? cgr_map_get(call->entry->parts, node->label) : NULL;
+    const source *viewed = call->entry->parts && !part && (node->op->flags & CGR_OP_VIEW)
+                               ? find_source(self, cgr_nest_item(event->input, 0))
+                               : NULL;
+    if (viewed)
+        self->node = viewed->node;
+    else if (!part)
+        self->node = dot_add_node(self->picture, event->name, DOT_STEP);
+    else if (part != call->part)
+        self->node = dot_add_part(self->picture, part);
+    call->part = part;
+    if (visit(self, event->input, take, error))
+        return error->status;
+    return visit(self, event->output, give, error);
+}
+
 static cgr_status observe(void *user, const cgr_event *event, cgr_error *error)
 {
     flow *self = user;
@@ -179,12 +202,7 @@ static cgr_status observe(void *user, const cgr_event *event, cgr_error *error)
         return enter(self, event, error);
     if (event->kind == CGR_EVENT_RETURN)
         return leave(self, event, error);
-    if (!self->top || !self->top->entry->container)
-        return CGR_OK;
-    self->node = dot_add_node(self->picture, event->name, DOT_STEP);
-    if (visit(self, event->input, take, error))
-        return error->status;
-    return visit(self, event->output, give, error);
+    return self->top && self->top->entry->container ? add_step(self, event, error) : CGR_OK;
 }
 
 cgr_status dot_add_flow(dot *self, const survey *model)

@@ -1,5 +1,6 @@
 /* cgraph-inspect: describes plugins, a type or a model. */
 #include "catalog.h"
+#include "steps.h"
 #include "survey.h"
 #include "verify/verify.h"
 
@@ -8,14 +9,16 @@
 
 typedef struct inspect_settings {
     model_settings model;
-    bool dot, schema, markdown;
+    bool dot, steps, reference, schema, markdown;
+    size_t batch;
     const char *verify;
 } inspect_settings;
 
 static bool needs_model(const inspect_settings *settings)
 {
     const model_settings *model = &settings->model;
-    return settings->dot || model->method || model->input_space || model->weights;
+    return settings->dot || settings->steps || model->method || model->input_space ||
+           model->weights;
 }
 
 static const char *misuse(const void *user, size_t operand_count)
@@ -23,13 +26,30 @@ static const char *misuse(const void *user, size_t operand_count)
     const inspect_settings *settings = user;
     if (operand_count > 1)
         return "give one TYPE or MODEL at most";
-    if (settings->dot + settings->schema + settings->markdown + (settings->verify != NULL) > 1)
-        return "give only one of --dot, --schema, --markdown and --verify";
+    if (settings->dot + settings->steps + settings->schema + settings->markdown +
+            (settings->verify != NULL) >
+        1)
+        return "give only one of --dot, --steps, --schema, --markdown and --verify";
+    if (!settings->steps && (settings->reference || settings->batch))
+        return "--reference and --batch need --steps";
     if (operand_count && (settings->schema || settings->markdown || settings->verify))
         return "--schema, --markdown and --verify take no TYPE or MODEL";
     if (!operand_count && needs_model(settings))
-        return "--dot, --method, --input-space and --weights need a MODEL";
+        return "--dot, --steps, --method, --input-space and --weights need a MODEL";
     return NULL;
+}
+
+static cgr_status show_steps(const inspect_settings *settings, const command_context *context,
+                             cgr_model *model)
+{
+    cgr_trace trace = {.size = sizeof trace,
+                       .method = settings->model.method,
+                       .batch = settings->batch,
+                       .reference = settings->reference};
+    cgr_program *program = model_program(model, &trace, context->error);
+    cgr_status status = program ? steps_print(context, program) : context->error->status;
+    cgr_program_release(program);
+    return status;
 }
 
 static cgr_status show_model(const inspect_settings *settings, const command_context *context)
@@ -37,12 +57,11 @@ static cgr_status show_model(const inspect_settings *settings, const command_con
     survey found = {.context = context,
                     .model = model_open(context, context->operands[0], &settings->model),
                     .method = settings->model.method};
+    if (found.model && settings->steps)
+        return show_steps(settings, context, found.model);
     if (!found.model || survey_take(&found))
         return context->error->status;
-    if (settings->dot)
-        return survey_print_dot(&found);
-    survey_print_table(&found);
-    return CGR_OK;
+    return settings->dot ? survey_print_dot(&found) : survey_print_table(&found);
 }
 
 /* A word with "." or "/" is a file. Any other is a type, unless only a file has that name. */
@@ -84,6 +103,9 @@ int main(int argc, char **argv)
     inspect_settings settings = {0};
     const command_option options[] = {
         {"dot", NULL, "draw MODEL for Graphviz: ... | dot -Tsvg", .flag = &settings.dot},
+        {"steps", NULL, "list what a run of MODEL does, after the passes", .flag = &settings.steps},
+        {"reference", NULL, "for --steps: without the passes", .flag = &settings.reference},
+        {"batch", "N", "for --steps: the batch size (1)", .size = &settings.batch},
         MODEL_OPTIONS(settings.model),
         {"schema", NULL, "print a JSON Schema for specs", .flag = &settings.schema},
         {"markdown", NULL, "print the reference of all types and sources",
@@ -94,10 +116,12 @@ int main(int argc, char **argv)
     const command self = {
         .name = "cgraph-inspect",
         .operands = "[TYPE | MODEL]",
-        .summary = "Lists the plugins with their types, sources and ops. With the TYPE of a\n"
-                   "component or a source, shows its options and methods.\n"
-                   "With a MODEL, shows each component's path, type, shapes and parameter count,\n"
-                   "its children's included. In a shape, B is the batch axis and T the time axis.",
+        .summary =
+            "Lists the plugins with their types, sources, ops and passes. With the TYPE\n"
+            "of a component or a source, shows its options and methods.\n"
+            "With a MODEL, shows each component's path, type, shapes and parameter count,\n"
+            "its children's included, and the nodes of an imported one. In a shape, B is the\n"
+            "batch axis and T the time axis.",
         .option_count = CGR_COUNT(options),
         .options = options,
         .settings = &settings,

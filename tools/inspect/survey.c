@@ -25,12 +25,17 @@ void survey_add_sizes(cgr_text *text, const cgr_shape *shape)
     cgr_text_format(text, "]");
 }
 
+void survey_add_shape(cgr_text *text, const cgr_shape *shape)
+{
+    cgr_text_format(text, "%s", cgr_dtype_name(shape->dtype));
+    survey_add_sizes(text, shape);
+}
+
 /* "{gear: uint8[B], lidar: float32[B,16]}", cut short once the text has `limit` bytes. */
 static void add_nest(cgr_text *text, const cgr_nest *nest, size_t limit)
 {
     if (cgr_tensor_shape(nest)) {
-        cgr_text_format(text, "%s", cgr_dtype_name(cgr_tensor_shape(nest)->dtype));
-        survey_add_sizes(text, cgr_tensor_shape(nest));
+        survey_add_shape(text, cgr_tensor_shape(nest));
         return;
     }
     if (cgr_nest_kind(nest) == CGR_KIND_NONE) {
@@ -86,13 +91,14 @@ static cgr_status observe(void *user, const cgr_event *event, cgr_error *error)
 {
     watcher *self = user;
     if (event->kind == CGR_EVENT_STEP)
-        return CGR_OK;
+        return survey_note_step(self->survey, event, error);
     bool call = event->kind == CGR_EVENT_CALL;
     if (call && self->caller)
         survey_find(self->survey, self->caller)->container = true;
     self->caller = call ? event->component : NULL;
 
     survey_entry *entry = survey_find(self->survey, event->component);
+    entry->open_part = NULL;
     const char **shapes = call ? &entry->input : &entry->output;
     if (*shapes)
         return CGR_OK;

@@ -80,6 +80,9 @@ static cgr_status verify_ops(const command_context *context, const cgr_plugin *p
             print_findings(op, &findings);
         }
     }
+    for (const cgr_pass *const *pass = plugin->passes; *pass; pass++)
+        printf("pass %-21s not checked here: compare a model's results with --reference\n",
+               (*pass)->name);
     if (!count)
         printf("%s has no op to verify\n", plugin->name);
     fflush(stdout);
