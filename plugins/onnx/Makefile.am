@@ -19,9 +19,12 @@ plugins_onnx_la_SOURCES = \
 	plugins/onnx/operators/counting.c \
 	plugins/onnx/operators/images.c \
 	plugins/onnx/operators/indices.c \
+	plugins/onnx/operators/logic.c \
 	plugins/onnx/operators/normalization.c \
 	plugins/onnx/operators/padding.c \
 	plugins/onnx/operators/products.c \
+	plugins/onnx/operators/random.c \
+	plugins/onnx/operators/ranks.c \
 	plugins/onnx/operators/recurrent.c \
 	plugins/onnx/operators/recurrent.h \
 	plugins/onnx/operators/reductions.c \

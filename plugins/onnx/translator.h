@@ -78,6 +78,7 @@ extern const translator activation_translators[], arithmetic_translators[], cons
     index_translators[], normalization_translators[], product_translators[],
     recurrent_translators[], reduction_translators[], shape_translators[], window_translators[];
 extern const translator counting_translators[], padding_translators[];
+extern const translator logic_translators[], random_translators[], rank_translators[];
 
 /* NULL if the operator is not supported in this opset. */
 const translator *translator_find(const Onnx__Node *message, int64_t opset);

@@ -12,6 +12,8 @@ plugins_ops_la_SOURCES = \
 	plugins/ops/concat.c \
 	plugins/ops/copy.c \
 	plugins/ops/copy.h \
+	plugins/ops/cumulative-sum.c \
+	plugins/ops/draws.c \
 	plugins/ops/dropout.c \
 	plugins/ops/elements.c \
 	plugins/ops/expand.c \
@@ -24,7 +26,6 @@ plugins_ops_la_SOURCES = \
 	plugins/ops/integers.h \
 	plugins/ops/layer-norm.c \
 	plugins/ops/map.h \
-	plugins/ops/normal.c \
 	plugins/ops/number.h \
 	plugins/ops/one-hot.c \
 	plugins/ops/plugin.c \
@@ -32,7 +33,9 @@ plugins_ops_la_SOURCES = \
 	plugins/ops/reduce.c \
 	plugins/ops/slice.c \
 	plugins/ops/softmax.c \
+	plugins/ops/top-k.c \
 	plugins/ops/transpose.c \
+	plugins/ops/trigonometry.c \
 	plugins/ops/unary.c \
 	plugins/ops/update.c \
 	plugins/ops/walk.c \
@@ -67,7 +70,8 @@ plugins_ops_libkernels_la_SOURCES = \
 	plugins/ops/kernels/slopes.h \
 	plugins/ops/kernels/tile.h \
 	plugins/ops/kernels/update.h \
-	plugins/ops/kernels/vector.c
+	plugins/ops/kernels/vector.c \
+	plugins/ops/kernels/waves.h
 plugins_ops_libkernels_la_CFLAGS = $(KERNEL_CFLAGS)
 plugins_ops_libkernels_la_LIBADD = -lm
 EXTRA_DIST += plugins/ops/kernels/.clang-format

@@ -1,5 +1,5 @@
-/* The ops add, subtract, multiply, divide, minimum, maximum, power and lead, which broadcast their
- * operands. */
+/* The ops add, subtract, multiply, divide, minimum, maximum, power, remainder and lead, which
+ * broadcast their operands. */
 #include "common.h"
 #include "integers.h"
 #include "number.h"
@@ -146,6 +146,11 @@ static const cgr_tensor *partial(cgr_call *call, const cgr_backward *backward, s
         return cgr_binary(call, "multiply", cgr_binary(call, "lead", other, own), dy);
     case ARITHMETIC_MAXIMUM:
         return cgr_binary(call, "multiply", cgr_binary(call, "lead", own, other), dy);
+    case ARITHMETIC_REMAINDER:
+        if (input == 0)
+            return dy;
+        other = cgr_binary(call, "subtract", backward->outputs[0], other);
+        return cgr_binary(call, "multiply", cgr_binary(call, "divide", other, own), dy);
     default:
         return cgr_binary(call, "multiply", power_slope(call, backward, input), dy);
     }
@@ -180,6 +185,13 @@ static const char *const power_examples[] = {
     NULL,
 };
 
+/* The quotients keep away from whole numbers, where the remainder jumps. */
+static const char *const remainder_examples[] = {
+    USE(TENSOR("float32", "3, 1", "4.6, -0.4, -3.3") ", " TENSOR("float32", "2", "2, -1.25"), ""),
+    INTEGERS,
+    NULL,
+};
+
 #define BINARY_OP(name, kind, ...)                                                                 \
     CGR_OP(name, .inputs = CGR_NAMES("a", "b"), .data = &(const arithmetic){kind}, .infer = infer, \
            .prepare = prepare, .run = run, __VA_ARGS__)
@@ -197,6 +209,8 @@ const cgr_op maximum_op =
     ARITHMETIC_OP("maximum", ARITHMETIC_MAXIMUM, "The larger of a and b", examples);
 const cgr_op power_op =
     ARITHMETIC_OP("power", ARITHMETIC_POWER, "a to the power b", power_examples);
+const cgr_op remainder_op = ARITHMETIC_OP(
+    "remainder", ARITHMETIC_REMAINDER, "What a / b leaves, with the sign of a", remainder_examples);
 const cgr_op lead_op = BINARY_OP(
     "lead", ARITHMETIC_LEAD, .help = PRIVATE "0 where a is below b, 0.5 at a tie, else 1",
     .flags = CGR_OP_FLOAT | CGR_OP_IN_PLACE, .examples = CGR_NAMES(USE("[3, 7], [7]", "")));

@@ -11,12 +11,14 @@ extern const cgr_op activation_op, add_op, subtract_op, multiply_op, divide_op, 
 extern const cgr_op maximum_op, power_op, equal_op, less_op, where_op, quantile_op;
 extern const cgr_op concat_op, slice_op, transpose_op, expand_op, gather_op, gather_elements_op;
 extern const cgr_op one_hot_op, reduce_op, softmax_op, log_softmax_op, argmax_op, layer_norm_op;
-extern const cgr_op normal_op, categorical_op, dropout_op;
+extern const cgr_op sign_op, floor_op, round_op, remainder_op, cumulative_sum_op, top_k_op;
+extern const cgr_op sin_op, cos_op, tan_op, asin_op, acos_op, atan_op;
+extern const cgr_op sinh_op, cosh_op, asinh_op, acosh_op, atanh_op;
+extern const cgr_op uniform_op, normal_op, categorical_op, dropout_op;
 extern const cgr_op gradient_descent_op, sgd_op, adam_op, adagrad_op, adadelta_op, rms_prop_op;
 
 /* The private ops, which serve gradients. dy is the gradient of the result y.
  *   activation_gradient(dy, y, x?; kind, alpha)    x may be absent unless slope_needs_input
- *   sign(x)                                        -1, 0 or 1
  *   lead(a, b)                                     0 where a is below b, ½ at a tie, else 1
  *   softmax_gradient(dy, y)  log_softmax_gradient(dy, y)
  *   layer_norm_gradient(dy, x, scale?; epsilon)
@@ -24,7 +26,7 @@ extern const cgr_op gradient_descent_op, sgd_op, adam_op, adagrad_op, adadelta_o
  * These take their op's attributes, and of x only its shape:
  *   slice_gradient(x, dy)  gather_gradient(x, indices, dy)
  *   gather_elements_gradient(x, indices, dy) */
-extern const cgr_op activation_gradient_op, sign_op, lead_op, softmax_gradient_op;
+extern const cgr_op activation_gradient_op, lead_op, softmax_gradient_op;
 extern const cgr_op log_softmax_gradient_op, layer_norm_gradient_op, dropout_gradient_op;
 extern const cgr_op slice_gradient_op, gather_gradient_op, gather_elements_gradient_op;
 

@@ -22,6 +22,20 @@ const term_kind term_kinds[] = {
     {&sqrt_op, TERM_MAP, 0},
     {&erf_op, TERM_MAP, 0},
     {&sign_op, TERM_MAP, 0},
+    {&floor_op, TERM_MAP, 0},
+    {&round_op, TERM_MAP, 0},
+    {&sin_op, TERM_MAP, 0},
+    {&cos_op, TERM_MAP, 0},
+    {&tan_op, TERM_MAP, 0},
+    {&asin_op, TERM_MAP, 0},
+    {&acos_op, TERM_MAP, 0},
+    {&atan_op, TERM_MAP, 0},
+    {&sinh_op, TERM_MAP, 0},
+    {&cosh_op, TERM_MAP, 0},
+    {&asinh_op, TERM_MAP, 0},
+    {&acosh_op, TERM_MAP, 0},
+    {&atanh_op, TERM_MAP, 0},
+    {&remainder_op, TERM_PAIR, 0},
 };
 
 const size_t term_kind_count = CGR_COUNT(term_kinds);

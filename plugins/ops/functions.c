@@ -1,4 +1,4 @@
-/* The ops exp, log, sqrt, erf and sign. */
+/* The ops exp, log, sqrt, erf, sin, cos, sign, floor and round. */
 #include "map.h"
 
 #include <math.h>
@@ -39,6 +39,26 @@ static cgr_status erf_gradient(cgr_call *call, const cgr_backward *backward)
     return chain(call, backward, cgr_unary(call, "exp", exponent));
 }
 
+static cgr_status sin_gradient(cgr_call *call, const cgr_backward *backward)
+{
+    return chain(call, backward, cgr_unary(call, "cos", backward->inputs[0]));
+}
+
+static cgr_status cos_gradient(cgr_call *call, const cgr_backward *backward)
+{
+    return chain(call, backward,
+                 cgr_unary(call, "negate", cgr_unary(call, "sin", backward->inputs[0])));
+}
+
+/* Of a function that is flat between its jumps. */
+static cgr_status zero_gradient(cgr_call *call, const cgr_backward *backward)
+{
+    (void)call, (void)backward;
+    return CGR_OK;
+}
+
+static const char *const between_jumps[] = {
+    USE(TENSOR("float32", "2, 3", "-2.7, -1.2, -0.3, 0.3, 0.8, 9.25"), ""), NULL};
 static const char *const anywhere[] = {USE("[3, 7]", ""), NULL};
 static const char *const positive[] = {
     USE(TENSOR("float32", "2, 3", "0.4, 0.75, 1, 1.5, 2, 9"), ""), NULL};
@@ -54,5 +74,14 @@ const cgr_op sqrt_op = FUNCTION_OP("sqrt", FUNCTION_SQRT, .help = "The square ro
                                    .gradient = sqrt_gradient, .examples = positive);
 const cgr_op erf_op = FUNCTION_OP("erf", FUNCTION_ERF, .help = "Gauss's error function",
                                   .gradient = erf_gradient, .examples = anywhere);
-const cgr_op sign_op =
-    FUNCTION_OP("sign", FUNCTION_SIGN, .help = PRIVATE "-1, 0 or 1", .examples = anywhere);
+const cgr_op sin_op = FUNCTION_OP("sin", FUNCTION_SIN, .help = "The sine", .gradient = sin_gradient,
+                                  .examples = anywhere);
+const cgr_op cos_op = FUNCTION_OP("cos", FUNCTION_COS, .help = "The cosine",
+                                  .gradient = cos_gradient, .examples = anywhere);
+const cgr_op sign_op = FUNCTION_OP("sign", FUNCTION_SIGN, .help = "-1, 0 or 1, by the sign of x",
+                                   .gradient = zero_gradient, .examples = between_jumps);
+const cgr_op floor_op = FUNCTION_OP("floor", FUNCTION_FLOOR, .help = "x rounded down",
+                                    .gradient = zero_gradient, .examples = between_jumps);
+const cgr_op round_op =
+    FUNCTION_OP("round", FUNCTION_ROUND, .help = "The nearest whole number, or of two the even one",
+                .gradient = zero_gradient, .examples = between_jumps);

@@ -17,7 +17,8 @@ static inline int64_t integer_power(int64_t base, int64_t exponent)
 
 static inline bool divides_by_zero(arithmetic kind, int64_t a, int64_t b)
 {
-    return (kind == ARITHMETIC_DIVIDE && b == 0) || (kind == ARITHMETIC_POWER && a == 0 && b < 0);
+    return ((kind == ARITHMETIC_DIVIDE || kind == ARITHMETIC_REMAINDER) && b == 0) ||
+           (kind == ARITHMETIC_POWER && a == 0 && b < 0);
 }
 
 /* Unless it divides_by_zero. */
@@ -32,6 +33,8 @@ static inline int64_t combine_integers(arithmetic kind, int64_t a, int64_t b)
         return (int64_t)((uint64_t)a * (uint64_t)b);
     case ARITHMETIC_DIVIDE:
         return b == -1 ? (int64_t)(0 - (uint64_t)a) : a / b;
+    case ARITHMETIC_REMAINDER:
+        return b == -1 ? 0 : a % b;
     case ARITHMETIC_MINIMUM:
         return a < b ? a : b;
     case ARITHMETIC_MAXIMUM:

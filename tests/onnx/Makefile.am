@@ -10,12 +10,16 @@ check_PROGRAMS += tests/check-onnx
 TESTS += tests/check-onnx
 tests_check_onnx_SOURCES = \
 	tests/embed/heap.c \
+	tests/onnx/elementary.c \
 	tests/onnx/file.c \
 	tests/onnx/fuse.c \
 	tests/onnx/graph.c \
 	tests/onnx/operators.c \
+	tests/onnx/operators.h \
 	tests/onnx/ports.c \
+	tests/onnx/random.c \
 	tests/onnx/recurrent.c \
+	tests/onnx/reductions.c \
 	tests/onnx/rows.c \
 	tests/onnx/skeleton.c \
 	tests/onnx/trace.c \

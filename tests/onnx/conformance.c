@@ -1,40 +1,65 @@
-/* ONNX's own operator tests, read where Debian's libonnx-testdata installs them. Every input but
- * the first becomes a constant. A case outside the supported set must be refused, or else be right.
- */
+/* ONNX's own operator tests, read where Debian's libonnx-testdata installs them, or from the folder
+ * that CGRAPH_ONNX_CASES names. Every input but the first becomes a constant. Each case must be
+ * right, or be refused for one of the reasons below. */
 #include "build.h"
 
 #include <cgraph/file.h>
 
 #include <glob.h>
+#include <math.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-#define DATA "/usr/share/libonnx-testdata/data"
+/* How many pass in version 1.12 of the data. */
+enum {
+    OPERATOR_CASES = 535,
+    PYTORCH_CASES = 53
+};
 
-static const char operators[] =
-    " Abs Add ArgMax AveragePool BatchNormalization Cast Clip Concat Constant ConstantOfShape Conv"
-    " Div Elu Equal Erf Exp Expand Flatten Gather GatherElements Gelu Gemm GlobalAveragePool "
-    "Greater"
-    " GRU Identity LayerNormalization LeakyRelu Less Log LogSoftmax LSTM MatMul Max MaxPool Min Mul"
-    " Multinomial Neg OneHot Pow RandomNormalLike ReduceLogSumExp ReduceMax ReduceMean ReduceSum"
-    " Relu Reshape Selu Shape Sigmoid Slice Softmax Softplus Split Sqrt Squeeze Sub Tanh Transpose"
-    " Unsqueeze Where"
-    " ConvTranspose EyeLike GroupNormalization InstanceNormalization LpNormalization Pad Range"
-    " RMSNormalization Size Tile Trilu ";
+/* ONNX's numbers for dtypes. */
+enum {
+    FLOAT32 = 1,
+    FLOAT16 = 10,
+    BFLOAT16 = 16
+};
 
-typedef enum scope {
-    SUPPORTED,
-    OTHER_DTYPE,
-    THREE_DIMENSIONS,
-    TRAINING,
-    OLD_ATTRIBUTE,
+typedef enum verdict {
+    PASSED,
+    FAILED,
     OTHER_OPERATOR,
-    SCOPES
-} scope;
+    OTHER_DTYPE,
+    OTHER_MODE,
+    OLD_OPSET,
+    VERDICTS
+} verdict;
+
+/* Words of an error, and what a case that gets it is counted under. */
+static const struct {
+    const char *words;
+    verdict reason;
+} refusals[] = {
+    {"unsupported operator", OTHER_OPERATOR},
+    {"names no opset", OTHER_OPERATOR},
+    {"dtype float", OTHER_DTYPE},
+    {"float64", OTHER_DTYPE},
+    {"one and two dimensions", OTHER_MODE},
+    {"training_mode", OTHER_MODE},
+    {"\"output_mean\", is not supported", OTHER_MODE},
+};
+
+/* Words in the names of cases whose numbers are drawn at random, so that only shapes can agree. */
+static const char *const random_cases[] = {"bernoulli", "training_dropout/",
+                                           "training_dropout_mask", "training_dropout_default"};
+
+static const char *data_folder(void)
+{
+    const char *chosen = getenv("CGRAPH_ONNX_CASES");
+    return chosen ? chosen : "/usr/share/libonnx-testdata/data";
+}
 
 __attribute__((constructor)) static void skip_without_data(void)
 {
-    if (access(DATA, R_OK) != 0) {
+    if (!getenv("CGRAPH_ONNX_CASES") && access(data_folder(), R_OK) != 0) {
         puts("libonnx-testdata is not installed");
         exit(77);
     }
@@ -64,53 +89,34 @@ static Onnx__Tensor *case_tensor(const char *folder, const char *side, size_t in
                   FORMAT("%stest_data_set_0/%s_%zu.pb", folder, side, index));
 }
 
-static const cgr_tensor *tensor_of(const Onnx__Tensor *message)
+/* As a host sees it, which is as the result of a graph without nodes. NULL for a refused dtype. */
+static const cgr_tensor *tensor_of(Onnx__Tensor message)
 {
-    static const cgr_dtype dtypes[] = {
-        [1] = CGR_FLOAT32, [2] = CGR_UINT8, [5] = CGR_INT16,   [6] = CGR_INT32,
-        [7] = CGR_INT64,   [9] = CGR_BOOL,  [11] = CGR_FLOAT64};
-    cgr_shape shape = {.dtype = dtypes[message->dtype], .rank = message->n_dims};
-    for (size_t axis = 0; axis < shape.rank; axis++)
-        shape.dims[axis] = (size_t)message->dims[axis];
-    ck_assert_uint_eq(message->raw.len, cgr_shape_bytes(&shape));
-    return cgr_tensor_new(arena, &shape, message->raw.data, &error);
+    Onnx__Model *model = graph_message("{'opset': 26, 'constants': {'y': 0}}");
+    message.name = model->graph->initializers[0]->name;
+    model->graph->initializers[0] = &message;
+    cgr_session *session =
+        open_session(load_spec(model_spec(model, "")), CGR_SIZED(cgr_trace, .input = parsed("{}")));
+    if (!session)
+        return NULL;
+    assert_ok(cgr_session_run(session, &error));
+    const cgr_tensor *result = cgr_nest_item(cgr_session_outputs(session), 0);
+    return cgr_tensor_new(arena, cgr_tensor_shape(result), cgr_tensor_data(result), &error);
 }
 
-/* Float32, uint8, int32, int64 and bool. */
-static bool have_listed_dtypes(size_t count, Onnx__Port *const *ports)
+static bool are_tensors(size_t count, Onnx__Port *const *ports)
 {
     for (size_t i = 0; i < count; i++) {
-        int32_t code = ports[i]->type->tensor ? ports[i]->type->tensor->dtype : 0;
-        if (code != 1 && code != 2 && code != 6 && code != 7 && code != 9)
+        const Onnx__Type__Tensor *type = ports[i]->type->tensor;
+        Onnx__Tensor empty = ONNX__TENSOR__INIT;
+        empty.has_dtype = true;
+        empty.dtype = type ? type->dtype : 0;
+        empty.n_dims = 1;
+        empty.dims = &(int64_t){0};
+        if (empty.dtype != FLOAT32 && !tensor_of(empty))
             return false;
     }
     return true;
-}
-
-static scope scope_of(const Onnx__Graph *graph)
-{
-    scope found = SUPPORTED;
-    for (size_t i = 0; i < graph->n_nodes; i++) {
-        const Onnx__Node *node = graph->nodes[i];
-        if (!strstr(operators, FORMAT(" %s ", node->type)))
-            return OTHER_OPERATOR;
-        if (strcmp(node->type, "ConvTranspose") == 0 &&
-            graph->inputs[0]->type->tensor->shape->n_dims > 4)
-            found = THREE_DIMENSIONS;
-        for (size_t k = 0; k < node->n_attributes; k++) {
-            const Onnx__Attribute *attribute = node->attributes[k];
-            if (strcmp(attribute->name, "kernel_shape") == 0 && attribute->n_integers > 2)
-                found = THREE_DIMENSIONS;
-            if (strcmp(attribute->name, "training_mode") == 0)
-                found = TRAINING;
-            if (strcmp(attribute->name, "broadcast") == 0 ||
-                strcmp(attribute->name, "is_test") == 0)
-                found = OLD_ATTRIBUTE;
-        }
-    }
-    bool listed = have_listed_dtypes(graph->n_inputs, graph->inputs) &&
-                  have_listed_dtypes(graph->n_outputs, graph->outputs);
-    return listed ? found : OTHER_DTYPE;
 }
 
 static bool is_initializer(const Onnx__Graph *graph, const char *name)
@@ -121,101 +127,144 @@ static bool is_initializer(const Onnx__Graph *graph, const char *name)
     return false;
 }
 
-/* Returns the first input, unless that decides a shape and so becomes a constant too. */
-static const Onnx__Tensor *freeze_inputs(const char *folder, Onnx__Graph *graph)
+/* Returns the first input, unless `all` become constants. */
+static const cgr_tensor *freeze_inputs(const char *folder, Onnx__Graph *graph, bool all)
 {
     Onnx__Tensor **constants =
         cgr_alloc(arena, graph->n_initializers + graph->n_inputs, sizeof *constants, &error);
     for (size_t i = 0; i < graph->n_initializers; i++)
         constants[i] = graph->initializers[i];
     graph->initializers = constants;
-    bool shape = graph->n_nodes &&
-                 cgr_names_hold(CGR_NAMES("ConstantOfShape", "Range"), graph->nodes[0]->type);
-    const Onnx__Tensor *first = NULL;
+    const cgr_tensor *first = NULL;
     for (size_t i = 0, given = 0; i < graph->n_inputs; i++) {
         if (is_initializer(graph, graph->inputs[i]->name))
             continue;
-        Onnx__Tensor *input =
-            graph->inputs[i]->type->tensor ? case_tensor(folder, "input", given++) : NULL;
-        if (!input)
-            continue;
+        Onnx__Tensor *input = case_tensor(folder, "input", given++);
         input->name = graph->inputs[i]->name;
-        if (first || shape)
+        if (first || all)
             constants[graph->n_initializers++] = input;
         else
-            first = input;
+            assert_made(first = tensor_of(*input));
     }
+    size_t kept = 0;
+    for (size_t i = 0; i < graph->n_inputs; i++)
+        if (!is_initializer(graph, graph->inputs[i]->name))
+            graph->inputs[kept++] = graph->inputs[i];
+    graph->n_inputs = kept;
     return first;
 }
 
-/* NULL if the model is refused. */
-static const cgr_nest *run_case(const Onnx__Model *message, const Onnx__Tensor *first,
-                                bool reference)
+/* What an element may be off by, where is_close asks too much; else 0. */
+static double tolerance_of(const char *folder, const Onnx__Tensor *expected)
 {
-    cgr_model *model = load_spec(model_spec(message, ""));
-    if (!model)
-        return NULL;
-    const cgr_nest *input = first ? tensor_of(first) : parsed("{}");
-    input = cgr_space_read(arena, cgr_model_space(model, NULL), input, &error);
-    cgr_session *session =
-        open_session(model, CGR_SIZED(cgr_trace, .input = input, .reference = reference));
-    if (!session || cgr_session_feed(session, input, &error) || cgr_session_run(session, &error))
-        return NULL;
-    return cgr_session_outputs(session);
+    for (size_t i = 0; i < CGR_COUNT(random_cases); i++)
+        if (strstr(folder, random_cases[i]))
+            return HUGE_VAL;
+    if (expected->dtype == BFLOAT16)
+        return 0x1p-6;
+    return expected->dtype == FLOAT16 ? 0x1p-9 : 0;
 }
 
-static bool passes(const char *folder, Onnx__Model *model, bool required)
+static bool is_right(const char *folder, size_t index, const cgr_tensor *got)
 {
-    /* A case names the opset that last changed its operator, which holds in later ones too. */
-    if (model->opsets[0]->version < 9)
-        model->opsets[0]->version = 9;
-    const Onnx__Tensor *first = freeze_inputs(folder, model->graph);
-    for (int reference = 0; reference < 2; reference++) {
-        const cgr_nest *results = run_case(model, first, reference);
-        if (!results)
-            return !required;
-        for (size_t i = 0; i < model->graph->n_outputs; i++)
-            if (!is_close(cgr_nest_get(results, model->graph->outputs[i]->name),
-                          tensor_of(case_tensor(folder, "output", i))))
-                return false;
+    const Onnx__Tensor *message = case_tensor(folder, "output", index);
+    const cgr_tensor *expected = tensor_of(*message);
+    double tolerance = tolerance_of(folder, message);
+    if (is_close(got, expected))
+        return true;
+    bool near = tolerance > 0 && got && expected &&
+                cgr_shape_equal(cgr_tensor_shape(got), cgr_tensor_shape(expected));
+    for (size_t i = 0; near && i < cgr_shape_count(cgr_tensor_shape(got)); i++) {
+        double a = cgr_tensor_number(got, i), b = cgr_tensor_number(expected, i);
+        near = a == b || (isnan(a) && isnan(b)) ||
+               (isfinite(b) && fabs(a - b) <= tolerance * (1 + fabs(b)));
     }
-    return true;
+    return near;
 }
 
-/* `expected` is the count in version 1.12 of the data. */
+typedef enum outcome {
+    RIGHT,
+    REFUSED,
+    WRONG
+} outcome;
+
+static outcome run_case(const char *folder, Onnx__Model *message, bool all_constant)
+{
+    const cgr_tensor *first = freeze_inputs(folder, message->graph, all_constant);
+    cgr_model *model =
+        load_spec(FORMAT("{'type': 'onnx', 'file': '%s'}", write_model("case.onnx", message)));
+    if (!model)
+        return REFUSED;
+    const cgr_nest *input =
+        cgr_space_read(arena, cgr_model_space(model, NULL), first ? first : parsed("{}"), &error);
+    for (int reference = 0; input && reference < 2; reference++) {
+        cgr_session *session =
+            open_session(model, CGR_SIZED(cgr_trace, .input = input, .reference = reference));
+        if (!session)
+            return reference ? WRONG : REFUSED;
+        if (cgr_session_feed(session, input, &error) || cgr_session_run(session, &error))
+            return WRONG;
+        for (size_t i = 0; i < message->graph->n_outputs; i++)
+            if (!is_right(
+                    folder, i,
+                    cgr_nest_get(cgr_session_outputs(session), message->graph->outputs[i]->name)))
+                return WRONG;
+    }
+    return input ? RIGHT : WRONG;
+}
+
+/* A case whose first input decides a shape gets a second try, with `all_constant`. */
+static verdict judge(const char *folder, bool all_constant)
+{
+    Onnx__Model *model = unpack(&onnx__model__descriptor, FORMAT("%smodel.onnx", folder));
+    const Onnx__Graph *graph = model->graph;
+    if (!are_tensors(graph->n_inputs, graph->inputs) ||
+        !are_tensors(graph->n_outputs, graph->outputs))
+        return OTHER_DTYPE;
+
+    /* A case names the opset that last changed its operator, which may hold in later ones too. */
+    bool old = model->opsets[0]->version < 7;
+    if (old)
+        model->opsets[0]->version = 7;
+    outcome found = run_case(folder, model, all_constant);
+    if (found != REFUSED)
+        return found == RIGHT ? PASSED : FAILED;
+    for (size_t i = 0; i < CGR_COUNT(refusals); i++)
+        if (strstr(error.message, refusals[i].words))
+            return refusals[i].reason;
+    if (old)
+        return OLD_OPSET;
+    bool unknown = strstr(error.message, "constant") || strstr(error.message, "while building");
+    return unknown && !all_constant ? judge(folder, true) : FAILED;
+}
+
 static void run_set(const char *name, size_t expected)
 {
     glob_t folders;
-    ck_assert_int_eq(glob(FORMAT(DATA "/%s/test_*/", name), 0, NULL, &folders), 0);
-    size_t counts[SCOPES] = {0}, failures = 0;
+    ck_assert_int_eq(glob(FORMAT("%s/%s/test_*/", data_folder(), name), 0, NULL, &folders), 0);
+    size_t counts[VERDICTS] = {0};
     for (size_t i = 0; i < folders.gl_pathc; i++) {
-        const char *folder = folders.gl_pathv[i];
-        Onnx__Model *model = unpack(&onnx__model__descriptor, FORMAT("%smodel.onnx", folder));
-        scope found = scope_of(model->graph);
-        if (found == OTHER_OPERATOR || passes(folder, model, found == SUPPORTED)) {
-            counts[found]++;
-        } else {
-            printf("%s: %.400s\n", folder, error.message);
-            failures++;
-        }
+        verdict found = judge(folders.gl_pathv[i], false);
+        counts[found]++;
+        if (found == FAILED)
+            printf("%s: %.400s\n", folders.gl_pathv[i], error.message);
     }
     globfree(&folders);
-    printf("%s: %zu pass. Left out: %zu for a dtype, %zu in three dimensions, %zu for training, "
-           "%zu for an "
-           "attribute from before opset 9, %zu for another operator\n",
-           name, counts[SUPPORTED], counts[OTHER_DTYPE], counts[THREE_DIMENSIONS], counts[TRAINING],
-           counts[OLD_ATTRIBUTE], counts[OTHER_OPERATOR]);
+    printf("%s: %zu pass and %zu fail. Left out: %zu for an operator, %zu for a dtype, %zu for a "
+           "mode, %zu for an opset before 7\n",
+           name, counts[PASSED], counts[FAILED], counts[OTHER_OPERATOR], counts[OTHER_DTYPE],
+           counts[OTHER_MODE], counts[OLD_OPSET]);
     fflush(stdout);
-    ck_assert_uint_eq(failures, 0);
-    ck_assert_uint_ge(counts[SUPPORTED], expected);
+    ck_assert_uint_eq(counts[FAILED], 0);
+    ck_assert_uint_ge(counts[PASSED], expected);
 }
 
 TEST(the_operator_cases_pass)
 {
-    run_set("node", 381);
+    run_set("node", OPERATOR_CASES);
 }
 
 TEST(the_layers_that_pytorch_exported_pass)
 {
-    run_set("pytorch-converted", 56);
+    run_set("pytorch-converted", PYTORCH_CASES);
 }

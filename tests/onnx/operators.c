@@ -1,11 +1,5 @@
-/* What ONNX's own cases leave out: later opsets, integers and random numbers. */
-#include "build.h"
-
-#include <math.h>
-
-#define GRAPH(opset, input, constants, nodes)                                      \
-    "{'opset': " #opset ", 'inputs': {'x': [" input "]}, 'constants': {" constants \
-    "}, 'nodes': [" nodes "]}"
+/* What ONNX's own cases leave out: other opsets, and integers. */
+#include "operators.h"
 
 TEST(gelu_is_exact_or_approximate)
 {
@@ -100,47 +94,6 @@ TEST(a_window_is_checked)
                          "[[[1, 2]]]", "\"strides\"");
 }
 
-TEST(normal_draws_have_their_mean_and_scale)
-{
-    const char *spec =
-        graph_spec(GRAPH(9, "'float32', 'B', 5000", "",
-                         "['y', 'RandomNormalLike', 'x', {'mean': 3.0, 'scale': 0.5}]"),
-                   "");
-    const float *draws = cgr_tensor_data(cgr_nest_item(run_on_noise(spec, 0), 0));
-    double sum = 0, squares = 0;
-    for (size_t i = 0; i < 10000; i++) {
-        sum += draws[i];
-        squares += (draws[i] - 3) * (draws[i] - 3);
-    }
-    ck_assert_double_eq_tol(sum / 10000, 3, 0.02);
-    ck_assert_double_eq_tol(sqrt(squares / 10000), 0.5, 0.02);
-}
-
-TEST(a_masked_action_is_never_drawn)
-{
-    assert_gives(GRAPH(9, "'float32', 'B', 3", "",
-                       "['l', 'Log', 'x'], ['y', 'Multinomial', 'l', {'sample_size': 2}]"),
-                 "[[0, 1, 0], [0, 0, 1]]",
-                 "{'y': {'$tensor': {'dtype': 'int32', 'shape': [2, 2], 'data': [1, 1, 2, 2]}}}");
-}
-
-static const char *draws_of(const char *operation, const char *attributes)
-{
-    const char *graph =
-        FORMAT(GRAPH(9, "'float32', 40, 3", "", "['y', '%s', 'x', {%s}]"), operation, attributes);
-    return printed(run_on_noise(graph_spec(graph, ""), 0), 0);
-}
-
-TEST(a_seed_attribute_changes_the_draws)
-{
-    for (const char *const *each = CGR_NAMES("RandomNormalLike", "Multinomial"); *each; each++) {
-        const char *first = draws_of(*each, "'seed': 1.0");
-        ck_assert_str_eq(draws_of(*each, "'seed': 1.0"), first);
-        ck_assert_str_ne(draws_of(*each, "'seed': 2.0"), first);
-        ck_assert_str_ne(draws_of(*each, ""), first);
-    }
-}
-
 TEST(an_integer_to_a_float_power_keeps_its_digits)
 {
     const char *graph = "{'inputs': {'x': ['int64', 'B'], 'e': ['float32', 'B']}, 'nodes': [['y', "
@@ -180,4 +133,19 @@ TEST(axes_that_lie_apart_are_reduced_together)
     assert_gives(
         GRAPH(11, "'float32', 2, 2, 2, 1", "", "['y', 'ReduceSum', 'x', {'axes': [0, 2]}]"),
         "[[[[1], [2]], [[4], [8]]], [[[16], [32]], [[64], [128]]]]", "{'y': [[[[51]], [[204]]]]}");
+}
+
+TEST(an_old_batch_normalisation_may_have_statistics_for_each_position)
+{
+    assert_gives(
+        GRAPH(
+            7, "'float32', 1, 1, 2", "'s': [[2.0, 3.0]], 'b': [[0.5, 0.0]], 'v': [[4.0, 1.0]]",
+            "['y', 'BatchNormalization', 'x', 's', 'b', 'b', 'v', {'spatial': 0, 'epsilon': 0.0}]"),
+        "[[[1, 2]]]", "{'y': [[[1, 6]]]}");
+}
+
+TEST(a_rounding_mode_leaves_a_cast_to_integers_alone)
+{
+    assert_gives(GRAPH(24, "'float32', 2", "", "['y', 'Cast', 'x', {'to': 6, 'round_mode': 'up'}]"),
+                 "[1.5, -1.5]", "{'y': [1, -1]}");
 }

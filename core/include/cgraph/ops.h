@@ -8,12 +8,16 @@
  *   cast(x; dtype)                 between numbers. Float to integer truncates; to bool is "not
  *                                  zero". NaN or out of range there fails the run
  *   negate(x)  abs(x)              integers too
- *   exp(x)  log(x)  sqrt(x)  erf(x)
+ *   exp(x)  log(x)  sqrt(x)  erf(x)  sign(x)  floor(x)
+ *   round(x)                       a half goes to the even number
+ *   sin(x)  cos(x)  tan(x)  asin(x)  acos(x)  atan(x)
+ *   sinh(x)  cosh(x)  asinh(x)  acosh(x)  atanh(x)
  *   affine(x; scale, offset)       clip(x; low, high)
  *   activation(x; kind, alpha)     kind is a cgr_activation
  *   add(a, b)  subtract(a, b)  multiply(a, b)  divide(a, b)  minimum(a, b)  maximum(a, b)
  *   power(a, b)                    these seven also on integers of one dtype, where division
  *                                  truncates, and by zero fails the run; power also on float64
+ *   remainder(a, b)                what that division leaves, with the sign of a; floats too
  *   equal(a, b)  less(a, b)        bool, of any one numeric dtype or bool
  *   where(condition, a, b)         the condition is bool
  *   quantile(x, boundaries)        the share of the ascending boundaries that are at most x
@@ -34,6 +38,8 @@
  *   softmax(x)  log_softmax(x)     over the last axis; -infinity gets 0, and a row of it NaN
  *   argmax(x)                      of any numbers over the last axis: int64, the first of equals;
  *                                  NaN fails the run
+ *   top_k(x; k)                    as argmax, for the k largest floats or integers, in order
+ *   cumulative_sum(x; axis, exclusive, reverse)  integers too; `exclusive` omits the own element
  *   layer_norm(x, scale?, offset?; epsilon)  over the last axis
  *   group_norm(x, scale?, offset?; kind, alpha, groups, epsilon)
  *                                  activation(standardised x·scale + offset). x is [..., places,
@@ -42,6 +48,7 @@
  *
  * Random. A seed, one float32, is mixed with the session's.
  *   normal(seed?; size...)         of mean 0 and deviation 1
+ *   uniform(seed?; size...)        strictly between 0 and 1
  *   categorical(logits, seed?; count)        int64 draws; the last axis becomes `count`. NaN fails
  *                                            the run, as does a row with no finite logit
  *   dropout(x; rate)

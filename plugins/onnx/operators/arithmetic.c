@@ -1,4 +1,4 @@
-/* Arithmetic, comparisons and casts, element by element. */
+/* Arithmetic and casts, element by element. */
 #include "../compute.h"
 #include "../translator.h"
 
@@ -18,9 +18,52 @@ static const cgr_tensor *fold(const translation *self)
     return result;
 }
 
-static const cgr_tensor *greater(const translation *self)
+static const cgr_tensor *mean(const translation *self)
 {
-    return compute_binary(self->call, "less", self->inputs[1], self->inputs[0]);
+    return compute_binary(self->call, "divide", fold(self),
+                          cgr_scalar(self->call, (float)self->node->message->n_inputs));
+}
+
+static const cgr_tensor *reciprocal(const translation *self)
+{
+    return compute_binary(self->call, "divide", cgr_scalar(self->call, 1), self->inputs[0]);
+}
+
+static const cgr_tensor *ceiling(const translation *self)
+{
+    cgr_call *call = self->call;
+    const cgr_tensor *mirrored = compute_unary(call, "negate", self->inputs[0]);
+    return compute_unary(call, "negate", compute_unary(call, "floor", mirrored));
+}
+
+static const cgr_tensor *sign(const translation *self)
+{
+    cgr_call *call = self->call;
+    const cgr_tensor *x = self->inputs[0];
+    cgr_dtype dtype = tensor_dtype(x);
+    if (!cgr_dtype_is_integer(dtype))
+        return compute_unary(call, "sign", x);
+    if (dtype != CGR_UINT8)
+        x = compute_binary(call, "maximum", x, constant_integer(call, -1, dtype));
+    return compute_binary(call, "minimum", x, constant_integer(call, 1, dtype));
+}
+
+/* Without "fmod" the result has the divisor's sign, so a remainder of the other sign is moved by
+ * one divisor. */
+static const cgr_tensor *modulo(const translation *self)
+{
+    cgr_call *call = self->call;
+    const cgr_tensor *divisor = self->inputs[1], *rest = fold(self);
+    if (!rest || attribute_integer(self, "fmod", 0))
+        return rest;
+    if (!cgr_dtype_is_integer(tensor_dtype(rest)))
+        return CGR_REFUSE(call, "on floats, \"fmod\" must be 1");
+    const cgr_tensor *zero = constant_integer(call, 0, tensor_dtype(rest));
+    const cgr_tensor *downward = compute_binary(call, "less", divisor, zero);
+    const cgr_tensor *above = compute_binary(call, "less", zero, rest);
+    const cgr_tensor *astray =
+        compute_where(call, downward, above, compute_binary(call, "less", rest, zero));
+    return compute_where(call, astray, compute_binary(call, "add", rest, divisor), rest);
 }
 
 static const cgr_tensor *where(const translation *self)
@@ -87,7 +130,7 @@ static const cgr_tensor *is_not_zero(cgr_call *call, const cgr_tensor *x)
     return compute_binary(call, "equal", zero, constant_integer(call, 0, CGR_BOOL));
 }
 
-/* "saturate" concerns only the 8-bit floats, which are refused. */
+/* "saturate" and "round_mode" concern only the 8-bit floats, which are refused. */
 static const cgr_tensor *cast(const translation *self)
 {
     const cgr_tensor *x = self->inputs[0];
@@ -104,23 +147,41 @@ static const cgr_tensor *cast(const translation *self)
 
 const translator arithmetic_translators[] = {
     TRANSLATOR("Abs", unary, 1, 1, NULL, .op = "abs"),
+    TRANSLATOR("Acos", unary, 1, 1, NULL, .op = "acos"),
+    TRANSLATOR("Acosh", unary, 1, 1, NULL, .op = "acosh"),
     TRANSLATOR("Add", fold, 2, 2, NULL, .op = "add"),
-    TRANSLATOR("Cast", cast, 1, 1, TAKES(INTEGER("to", .required = true), INTEGER("saturate"))),
+    TRANSLATOR("Asin", unary, 1, 1, NULL, .op = "asin"),
+    TRANSLATOR("Asinh", unary, 1, 1, NULL, .op = "asinh"),
+    TRANSLATOR("Atan", unary, 1, 1, NULL, .op = "atan"),
+    TRANSLATOR("Atanh", unary, 1, 1, NULL, .op = "atanh"),
+    TRANSLATOR("Cast", cast, 1, 1,
+               TAKES(INTEGER("to", .required = true), INTEGER("saturate"), TEXT("round_mode"))),
+    TRANSLATOR("Ceil", ceiling, 1, 1, NULL),
     TRANSLATOR("Clip", clip, 1, 3, TAKES(REAL("min"), REAL("max"))),
+    TRANSLATOR("Cos", unary, 1, 1, NULL, .op = "cos"),
+    TRANSLATOR("Cosh", unary, 1, 1, NULL, .op = "cosh"),
     TRANSLATOR("Div", fold, 2, 2, NULL, .op = "divide"),
     TRANSLATOR("Equal", fold, 2, 2, NULL, .op = "equal"),
     TRANSLATOR("Erf", unary, 1, 1, NULL, .op = "erf"),
     TRANSLATOR("Exp", unary, 1, 1, NULL, .op = "exp"),
-    TRANSLATOR("Greater", greater, 2, 2, NULL),
-    TRANSLATOR("Less", fold, 2, 2, NULL, .op = "less"),
+    TRANSLATOR("Floor", unary, 1, 1, NULL, .op = "floor"),
     TRANSLATOR("Log", unary, 1, 1, NULL, .op = "log"),
     TRANSLATOR("Max", fold, 1, ANY_NUMBER, NULL, .op = "maximum"),
+    TRANSLATOR("Mean", mean, 1, ANY_NUMBER, NULL, .op = "add"),
     TRANSLATOR("Min", fold, 1, ANY_NUMBER, NULL, .op = "minimum"),
+    TRANSLATOR("Mod", modulo, 2, 2, TAKES(INTEGER("fmod")), .op = "remainder"),
     TRANSLATOR("Mul", fold, 2, 2, NULL, .op = "multiply"),
     TRANSLATOR("Neg", unary, 1, 1, NULL, .op = "negate"),
     TRANSLATOR("Pow", power, 2, 2, NULL),
+    TRANSLATOR("Reciprocal", reciprocal, 1, 1, NULL),
+    TRANSLATOR("Round", unary, 1, 1, NULL, .op = "round"),
+    TRANSLATOR("Sign", sign, 1, 1, NULL),
+    TRANSLATOR("Sin", unary, 1, 1, NULL, .op = "sin"),
+    TRANSLATOR("Sinh", unary, 1, 1, NULL, .op = "sinh"),
     TRANSLATOR("Sqrt", unary, 1, 1, NULL, .op = "sqrt"),
     TRANSLATOR("Sub", fold, 2, 2, NULL, .op = "subtract"),
+    TRANSLATOR("Sum", fold, 1, ANY_NUMBER, NULL, .op = "add"),
+    TRANSLATOR("Tan", unary, 1, 1, NULL, .op = "tan"),
     TRANSLATOR("Where", where, 3, 3, NULL),
     {0},
 };

@@ -1,8 +1,6 @@
-/* Operators that make a tensor from attributes, from a shape or at random. */
+/* Operators that make a tensor from attributes or from a shape. */
 #include "../compute.h"
 #include "../translator.h"
-
-#include <inttypes.h>
 
 static cgr_status load_value(cgr_load *load, onnx_file *file, node *self)
 {
@@ -76,56 +74,6 @@ static const cgr_tensor *shape_of(const translation *self)
     return constant_list(self->call, count, sizes);
 }
 
-/* `dtype` comes with the default. */
-static cgr_status read_dtype(const translation *self, cgr_dtype *dtype)
-{
-    const Onnx__Attribute *given = attribute_find(self->node, "dtype");
-    return given ? dtype_read(given->integer, dtype, self->call->error) : CGR_OK;
-}
-
-static const cgr_tensor *own_seed(const translation *self)
-{
-    const Onnx__Attribute *given = attribute_find(self->node, "seed");
-    return given ? cgr_scalar(self->call, given->real) : cgr_none();
-}
-
-static const cgr_tensor *normal_like(const translation *self)
-{
-    cgr_call *call = self->call;
-    const cgr_shape *shape = cgr_tensor_shape(self->inputs[0]);
-    cgr_dtype dtype = shape->dtype;
-    if (read_dtype(self, &dtype))
-        return NULL;
-    if (dtype != CGR_FLOAT32)
-        return CGR_REFUSE(call, "draws float32, not %s", cgr_dtype_name(dtype));
-    double sizes[CGR_MAX_RANK];
-    for (size_t axis = 0; axis < shape->rank; axis++)
-        sizes[axis] = (double)shape->dims[axis];
-    const cgr_tensor *draws =
-        cgr_emit(call, "normal", CGR_INPUTS(own_seed(self)), (cgr_attributes){shape->rank, sizes});
-    return compute_affine(call, draws, attribute_real(self, "scale", 1),
-                          attribute_real(self, "mean", 0));
-}
-
-static const cgr_tensor *multinomial(const translation *self)
-{
-    cgr_call *call = self->call;
-    const cgr_tensor *logits = self->inputs[0];
-    int64_t count = attribute_integer(self, "sample_size", 1);
-    cgr_dtype dtype = CGR_INT32;
-    if (read_dtype(self, &dtype))
-        return NULL;
-    if (dtype != CGR_INT32 && dtype != CGR_INT64)
-        return CGR_REFUSE(call, "draws int32 or int64, not %s", cgr_dtype_name(dtype));
-    if (tensor_rank(logits) != 2 || count < 1)
-        return CGR_REFUSE(call,
-                          "needs a matrix and a positive sample_size, but got %s and %" PRId64,
-                          cgr_shape_label(cgr_tensor_shape(logits)).text, count);
-    const cgr_tensor *draws = cgr_emit(call, "categorical", CGR_INPUTS(logits, own_seed(self)),
-                                       CGR_ATTRIBUTES((double)count));
-    return cgr_cast(call, draws, dtype);
-}
-
 const translator constant_translators[] = {
     TRANSLATOR("Constant", constant, 0, 0,
                TAKES(TENSOR("value"), REAL("value_float"), REALS("value_floats"),
@@ -133,10 +81,6 @@ const translator constant_translators[] = {
                .load = load_constant),
     TRANSLATOR("ConstantOfShape", constant_of_shape, 1, 1, TAKES(TENSOR("value")),
                .load = load_value),
-    TRANSLATOR("Multinomial", multinomial, 1, 1,
-               TAKES(INTEGER("dtype"), INTEGER("sample_size"), REAL("seed"))),
-    TRANSLATOR("RandomNormalLike", normal_like, 1, 1,
-               TAKES(INTEGER("dtype"), REAL("mean"), REAL("scale"), REAL("seed"))),
     TRANSLATOR("Shape", shape_of, 1, 1, TAKES(INTEGER("start"), INTEGER("end"))),
     {0},
 };

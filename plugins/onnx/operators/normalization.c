@@ -43,7 +43,8 @@ static const cgr_tensor *per_channel(cgr_call *call, const cgr_tensor *x, const 
     return compute_binary(call, "add", scaled, cgr_reshape(call, offset, &column));
 }
 
-/* "momentum" concerns only training, which is refused. */
+/* "momentum" concerns only training, which is refused. Without "spatial", which opset 9 dropped,
+ * each position has statistics of its own. */
 static const cgr_tensor *batch_normalization(const translation *self)
 {
     cgr_call *call = self->call;
@@ -51,7 +52,10 @@ static const cgr_tensor *batch_normalization(const translation *self)
     const cgr_shape *shape = cgr_tensor_shape(inputs[X]);
     if (attribute_integer(self, "training_mode", 0))
         return CGR_REFUSE(call, "training_mode is not supported: export the model for inference");
-    if (check_inputs(self, VARIANCE, &CGR_SHAPE(shape->rank > 1 ? shape->dims[1] : 1)))
+    cgr_shape each = CGR_SHAPE(shape->rank > 1 ? shape->dims[1] : 1);
+    for (size_t axis = 2; axis < shape->rank && !attribute_integer(self, "spatial", 1); axis++)
+        each.dims[each.rank++] = shape->dims[axis];
+    if (check_inputs(self, VARIANCE, &each))
         return NULL;
     const cgr_tensor *scale =
         compute_binary(call, "divide", inputs[SCALE], deviation(self, inputs[VARIANCE]));
@@ -211,8 +215,9 @@ static const cgr_tensor *lp_normalization(const translation *self)
 }
 
 const translator normalization_translators[] = {
-    TRANSLATOR("BatchNormalization", batch_normalization, 5, 5,
-               TAKES(REAL("epsilon"), REAL("momentum"), INTEGER("training_mode"))),
+    TRANSLATOR(
+        "BatchNormalization", batch_normalization, 5, 5,
+        TAKES(REAL("epsilon"), REAL("momentum"), INTEGER("spatial"), INTEGER("training_mode"))),
     TRANSLATOR(
         "GroupNormalization", group_normalization, 3, 3,
         TAKES(REAL("epsilon"), INTEGER("num_groups", .required = true), INTEGER("stash_type"))),

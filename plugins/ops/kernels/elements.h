@@ -42,6 +42,8 @@ MAP(map_log, logarithm(x))
 MAP(map_sqrt, square_root(x))
 MAP(map_erf, error_function(x))
 MAP(map_sign, sign(x))
+MAP(map_floor, round_down(x))
+MAP(map_round, round_to_even(x))
 
 INLINE floats load_operand(const float *from, size_t step, size_t index, size_t count)
 {
@@ -88,6 +90,12 @@ static void combine_power(float *y, const float *a, size_t a_step, const float *
         combine_multiply(y, a, a_step, b, 0, count);
     else
         scalar_kernels.combine[ARITHMETIC_POWER](y, a, a_step, b, b_step, count);
+}
+
+static void combine_remainder(float *y, const float *a, size_t a_step, const float *b,
+                              size_t b_step, size_t count)
+{
+    scalar_kernels.combine[ARITHMETIC_REMAINDER](y, a, a_step, b, b_step, count);
 }
 
 #define COMPARE(name, operator)                                                             \

@@ -46,6 +46,20 @@ INLINE floats sign(floats x)
     return pick(x > 0, splat(1), pick(x < 0, splat(-1), x));
 }
 
+/* From 2²³ on every float is whole. */
+INLINE floats round_to_even(floats x)
+{
+    floats size = magnitude(x);
+    floats whole = pick(size < 0x1p23f, (size + 0x1p23f) - 0x1p23f, size);
+    return (floats)((integers)whole | ((integers)x & INT32_MIN));
+}
+
+INLINE floats round_down(floats x)
+{
+    floats nearest = round_to_even(x);
+    return pick(nearest > x, nearest - 1, nearest);
+}
+
 /* eˣ = power·(1 + excess), with a power of two. */
 typedef struct exponential {
     floats power, excess;

@@ -27,6 +27,7 @@ typedef enum arithmetic {
     ARITHMETIC_MAXIMUM,
     ARITHMETIC_POWER,
     ARITHMETIC_LEAD, /* 0 if a is below b, ½ if they are equal, else 1 */
+    ARITHMETIC_REMAINDER,
     ARITHMETIC_COUNT
 } arithmetic;
 
@@ -43,6 +44,10 @@ typedef enum function {
     FUNCTION_SQRT,
     FUNCTION_ERF,
     FUNCTION_SIGN,
+    FUNCTION_FLOOR,
+    FUNCTION_ROUND,
+    FUNCTION_SIN,
+    FUNCTION_COS,
     FUNCTION_COUNT
 } function;
 

@@ -16,6 +16,7 @@
 #include "rules.h"
 #include "slopes.h"
 #include "vector-networks.h"
+#include "waves.h"
 
 const kernel_table KERNELS = {
     .name = NAME_OF(VARIANT),
@@ -26,12 +27,13 @@ const kernel_table KERNELS = {
     .activate = {map_linear, map_relu, map_leaky_relu, map_elu, map_selu, map_sigmoid, map_tanh,
                  map_swish, map_softplus, map_softsign, map_gelu, map_mish, map_hard_swish,
                  map_capped_relu},
-    .evaluate = {map_exp, map_log, map_sqrt, map_erf, map_sign},
+    .evaluate = {map_exp, map_log, map_sqrt, map_erf, map_sign, map_floor, map_round, map_sin,
+                 map_cos},
     .slope = {slope_linear, slope_relu, slope_leaky_relu, slope_elu, slope_selu, slope_sigmoid,
               slope_tanh, slope_swish, slope_softplus, slope_softsign, slope_gelu, slope_mish,
               slope_hard_swish, slope_capped_relu},
     .combine = {combine_add, combine_subtract, combine_multiply, combine_divide, combine_minimum,
-                combine_maximum, combine_power, combine_lead},
+                combine_maximum, combine_power, combine_lead, combine_remainder},
     .compare = {compare_equal, compare_less},
     .from_uint8 = from_uint8,
     .from_int32 = from_int32,
