@@ -6,7 +6,8 @@
     "'constants': {'w': {'random': [4, 4]}, 'b': {'random': [4]}, 'c': {'random': [4, 1, 1]},"     \
     " 'k': {'random': [4, 4, 2, 2]}, 'wide': {'random': [24, 3]}, 'tall': {'random': [3, 24]},"    \
     " 'v': [0.5, 1.0, 2.0, 3.0], 'half': 0.5, 'one': 1.0, 'two': 2.0, 'root': 1.4142135, 'tiny': " \
-    "0.001, 'rows': [0, -1]}"
+    "0.001, 'rows': [0, -1], 'zero': 0.0, 'three': 3.0, 'six': 6.0, 'pairs': [0, 2, -1], "         \
+    "'image': [0, 4, 3, 4], 'g': [0.5, 2.0]}"
 
 #define VECTORS "'B', 4"
 #define IMAGES "'B', 4, 4, 5"
@@ -83,6 +84,25 @@ TEST(swish_and_gelu_are_activations)
                  "dense");
 }
 
+#define PRODUCT "['p', 'MatMul', 'x', 'w'], "
+#define RELU6_OF_3_MORE "['a', 'Add', 'p', 'three'], ['r', 'Clip', 'a', 'zero', 'six'], "
+
+TEST(mish_hard_swish_and_relu6_are_activations)
+{
+    assert_fuses(VECTORS,
+                 PRODUCT "['s', 'Softplus', 'p'], ['t', 'Tanh', 's'], ['y', 'Mul', 'p', 't']",
+                 "dense");
+    assert_fuses(VECTORS,
+                 PRODUCT RELU6_OF_3_MORE "['m', 'Mul', 'p', 'r'], ['y', 'Div', 'm', 'six']",
+                 "dense");
+    assert_fuses(VECTORS,
+                 PRODUCT RELU6_OF_3_MORE "['d', 'Div', 'r', 'six'], ['y', 'Mul', 'd', 'p']",
+                 "dense");
+    assert_fuses(VECTORS, PRODUCT "['y', 'Clip', 'p', 'zero', 'half']", "dense");
+    assert_fuses(VECTORS, PRODUCT "['y', 'Clip', 'p', 'zero']", "dense");
+    assert_fuses(VECTORS, PRODUCT "['y', 'Clip', 'p', 'half', 'one']", "dense clip");
+}
+
 #define LAYER_NORM(axis)                                     \
     "['m', 'ReduceMean', 'x', {'axes': [" axis               \
     "]}], ['d', 'Sub', 'x', 'm'], ['p', 'Pow', 'd', 'two']," \
@@ -127,6 +147,20 @@ TEST(channels_stay_last_into_a_dense_layer)
                  "'Conv', 'p', 'k', 'b'],"
                  " ['f', 'Reshape', 'q', 'rows'], ['y', 'MatMul', 'f', 'wide']",
                  "conv conv dense");
+}
+
+TEST(channels_stay_last_through_group_and_instance_normalisation)
+{
+    assert_fuses(IMAGES,
+                 "['p', 'Conv', 'x', 'k'], ['r', 'Reshape', 'p', 'pairs'], "
+                 "['n', 'InstanceNormalization', 'r', 'g', 'g'], ['i', 'Reshape', 'n', 'image'], "
+                 "['m', 'Mul', 'i', 'c'], ['a', 'Add', 'm', 'c'], ['t', 'Tanh', 'a'], ['y', "
+                 "'Conv', 't', 'k']",
+                 "transpose conv group_norm conv transpose");
+    assert_fuses(IMAGES,
+                 "['p', 'Conv', 'x', 'k'], ['n', 'InstanceNormalization', 'p', 'v', 'b'], ['y', "
+                 "'Conv', 'n', 'k']",
+                 "transpose conv group_norm conv transpose");
 }
 
 TEST(a_lone_image_is_flattened_in_place_too)

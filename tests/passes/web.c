@@ -81,7 +81,7 @@ static const cgr_tensor *earlier_like(web *self, const cgr_tensor *x)
 
 static const cgr_tensor *activate(web *self, const cgr_tensor *x)
 {
-    return EMIT("activation", CGR_INPUTS(x), (double)below(self, CGR_GELU + 1), 0.3);
+    return EMIT("activation", CGR_INPUTS(x), (double)below(self, CGR_CAPPED_RELU + 1), 0.3);
 }
 
 static const cgr_tensor *map(web *self, const cgr_tensor *x)
@@ -199,6 +199,8 @@ static const cgr_tensor *finish(web *self, const cgr_tensor *x)
 {
     for (size_t i = below(self, 3); i > 0; i--)
         x = combine(self, x);
+    if (below(self, 8) == 0)
+        return EMIT("clip", CGR_INPUTS(x), 0, 0.9171);
     return below(self, 2) ? activate(self, x) : x;
 }
 
@@ -271,6 +273,39 @@ static const cgr_tensor *swish(web *self, const cgr_tensor *x)
     return BINARY("multiply", EMIT("activation", CGR_INPUTS(x), CGR_SIGMOID), x);
 }
 
+static const cgr_tensor *mish(web *self, const cgr_tensor *x)
+{
+    const cgr_tensor *ramp = EMIT("activation", CGR_INPUTS(x), CGR_SOFTPLUS);
+    return BINARY("multiply", x, EMIT("activation", CGR_INPUTS(ramp), CGR_TANH));
+}
+
+static const cgr_tensor *hard_swish(web *self, const cgr_tensor *x)
+{
+    const cgr_tensor *shifted = EMIT("affine", CGR_INPUTS(x), 1 / 6.0, 0.5);
+    if (below(self, 2))
+        return BINARY("multiply", EMIT("clip", CGR_INPUTS(shifted), 0, 1), x);
+    const cgr_tensor *gate = EMIT("clip", CGR_INPUTS(BINARY("add", x, NUMBER(3))), 0, 6);
+    return BINARY("divide", BINARY("multiply", x, gate), NUMBER(6));
+}
+
+/* Rows of whole channels, as exporters spell group normalisation. */
+static const cgr_tensor *normalize_groups(web *self, const cgr_tensor *x)
+{
+    x = below(self, 2) ? convolve(self, x) : transpose(self, x);
+    cgr_shape shape = SHAPE(without_outer_axes(self, x));
+    if (shape.rank < 3)
+        return x;
+    size_t groups = 1 + below(self, shape.dims[1]);
+    while (shape.dims[1] % groups != 0)
+        groups--;
+    cgr_shape rows =
+        CGR_SHAPE(shape.dims[0], groups, cgr_shape_span(&shape, 1, shape.rank) / groups);
+    x = EMIT("layer_norm", CGR_INPUTS(cgr_reshape(self->call, x, &rows)), 0.1);
+    if (below(self, 2))
+        x = BINARY("multiply", x, weights(self, CGR_SHAPE(groups, 1)));
+    return finish(self, cgr_reshape(self->call, x, &shape));
+}
+
 static const cgr_tensor *gelu(web *self, const cgr_tensor *x)
 {
     const cgr_tensor *gate =
@@ -293,9 +328,10 @@ static const cgr_tensor *normalize(web *self, const cgr_tensor *x)
 }
 
 static const cgr_tensor *(*const motifs[])(web *self, const cgr_tensor *x) = {
-    map,      combine, rejoin, choose, transpose,         transpose, transpose, reshape,
-    reshape,  slice,   reduce, concat, siblings,          dense,     matmul,    convolve,
-    convolve, softmax, swish,  gelu,   flatten_and_dense, normalize,
+    map,       combine,  rejoin,     choose,           transpose, transpose, transpose,
+    reshape,   reshape,  slice,      reduce,           concat,    siblings,  dense,
+    matmul,    convolve, convolve,   softmax,          swish,     gelu,      flatten_and_dense,
+    normalize, mish,     hard_swish, normalize_groups,
 };
 
 static const cgr_tensor *total(web *self, const cgr_tensor *x)

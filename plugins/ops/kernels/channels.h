@@ -2,8 +2,8 @@
 #ifndef OPS_KERNELS_CHANNELS_H
 #define OPS_KERNELS_CHANNELS_H
 
-#include "layout.h"
 #include "networks.h"
+#include "product.h"
 
 #include <math.h>
 
@@ -40,22 +40,69 @@ INLINE void add_to_tap(const product *task, channel_span span, float *a, size_t 
                span.lanes);
 }
 
-INLINE void weigh_span(const product *task, channel_span span, const float *a, const float *b,
-                       const float *bias, float *c)
+enum {
+    WEIGHED_ROWS = 8 /* enough sums to keep two multiply-add units busy */
+};
+
+/* Rows that share each load of a weight. */
+typedef struct weighed_rows {
+    const float *a[WEIGHED_ROWS];
+    float *c[WEIGHED_ROWS];
+    const float *b, *bias;
+} weighed_rows;
+
+INLINE void weigh_vector(const product *task, const weighed_rows *own, size_t rows, size_t channel,
+                         size_t lanes)
 {
-    floats sum = bias ? load_part(bias + span.channel, span.lanes) : splat(0);
-    for (size_t tap = 0; tap < task->segments; tap++)
-        sum += load_tap(task, span, a, tap) *
-               load_part(b + task->b_offsets[tap] + span.channel, span.lanes);
-    if (task->accumulate)
-        sum += load_part(c + span.c, span.lanes);
-    store_part(c + span.c, sum, span.lanes);
+    floats sums[WEIGHED_ROWS];
+    floats start = own->bias ? load_part(own->bias + channel, lanes) : splat(0);
+    EACH (i, rows)
+        sums[i] = start;
+    for (size_t tap = 0; tap < task->segments; tap++) {
+        floats weight = load_part(own->b + task->b_offsets[tap] + channel, lanes);
+        size_t at = task->segment_offsets[tap] + channel;
+        EACH (i, rows)
+            sums[i] += load_part(own->a[i] + at, lanes) * weight;
+    }
+    if (task->accumulate) {
+        EACH (i, rows)
+            sums[i] += load_part(own->c[i] + channel, lanes);
+    }
+    if (is_rectifier(task->activation)) {
+        EACH (i, rows)
+            sums[i] = at_most(relu(sums[i]), rectifier_ceiling(task));
+    }
+    EACH (i, rows)
+        store_part(own->c[i] + channel, sums[i], lanes);
 }
 
-static void weigh_taps(const product *task, const float *a, const float *b, const float *bias,
+/* Takes `rows` at a time while that many are left, and returns the first row that it left. */
+INLINE size_t weigh_rows(const product *task, size_t first, size_t rows, const float *a,
+                         const float *b, const float *bias, float *c)
+{
+    for (; first + rows <= task->end_row; first += rows) {
+        weighed_rows own = {.b = b, .bias = bias};
+        EACH (i, rows) {
+            own.a[i] = a + task->row_offsets[first + i];
+            own.c[i] = c + task->c_offsets[first + i];
+        }
+        size_t channel = 0;
+        for (; channel + LANES <= task->end_column; channel += LANES)
+            weigh_vector(task, &own, rows, channel, LANES);
+        if (channel < task->end_column)
+            weigh_vector(task, &own, rows, channel, task->end_column % LANES);
+        activate_strip(task, c, first, rows, task->end_column);
+    }
+    return first;
+}
+
+static void weigh_taps(const product *shared, const float *a, const float *b, const float *bias,
                        float *c)
 {
-    EACH_SPAN(task, weigh_span, a, b, bias, c);
+    const product task = *shared;
+    size_t row = weigh_rows(&task, task.first_row, WEIGHED_ROWS, a, b, bias, c);
+    row = weigh_rows(&task, row, WEIGHED_ROWS / 2, a, b, bias, c);
+    weigh_rows(&task, row, 1, a, b, bias, c);
 }
 
 INLINE integers lanes_with_nan(floats x)

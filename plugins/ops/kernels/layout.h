@@ -36,6 +36,24 @@ INLINE void interleave_square(float *y, size_t stride, const void *const *column
         memcpy(y + (row + i) * stride, &out[i], sizeof(quad));
 }
 
+/* Four rows of three columns that are all there are, such as an image's colours. */
+INLINE void interleave_triples(float *y, const void *const *columns, size_t row)
+{
+    quad in[3];
+    UNROLLED
+    for (size_t i = 0; i < 3; i++)
+        memcpy(&in[i], (const loose_float *)columns[i] + row, sizeof(quad));
+    quad first_second = SHUFFLE(in[0], in[1], 0, 2, 4, 6);
+    quad second_third = SHUFFLE(in[1], in[2], 1, 3, 5, 7);
+    quad third_first = SHUFFLE(in[2], in[0], 0, 2, 5, 7);
+    quad out[3] = {SHUFFLE(first_second, third_first, 0, 2, 4, 6),
+                   SHUFFLE(second_third, first_second, 0, 2, 5, 7),
+                   SHUFFLE(third_first, second_third, 1, 3, 5, 7)};
+    UNROLLED
+    for (size_t i = 0; i < 3; i++)
+        memcpy(y + 3 * row + 4 * i, &out[i], sizeof(quad));
+}
+
 INLINE void interleave_row(float *y, const void *const *columns, size_t first, size_t end,
                            size_t row)
 {
@@ -48,6 +66,11 @@ static void interleave(void *y, size_t stride, const void *const *columns, size_
 {
     float *out = y;
     size_t row = 0;
+    if (count == 3 && stride == 3) {
+        const void *const own[] = {columns[0], columns[1], columns[2]}; /* no store changes these */
+        for (; row + 4 <= rows; row += 4)
+            interleave_triples(out, own, row);
+    }
     for (; row + 4 <= rows; row += 4) {
         size_t i = 0;
         for (; i + 4 <= count; i += 4)
@@ -59,7 +82,8 @@ static void interleave(void *y, size_t stride, const void *const *columns, size_
         interleave_row(out + row * stride, columns, 0, count, row);
 }
 
-static void pack_panel(float *panel, const loose_float *b, const matrix_layout *layout, size_t width)
+static void pack_panel(float *panel, const loose_float *b, const matrix_layout *layout,
+                       size_t width)
 {
     size_t rows = layout->rows, row_stride = layout->row_stride;
     if (layout->column_stride == 1) {

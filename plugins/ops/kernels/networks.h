@@ -18,11 +18,22 @@ typedef struct lstm_cell {
     const float *peepholes[PEEPHOLE_COUNT]; /* each may be NULL */
 } lstm_cell;
 
+/* One image [places, channels], neither of them 0, to normalise. */
+typedef struct grouping {
+    size_t places, channels, group_size;
+    float epsilon;
+    const float *scale, *offset; /* for each channel, or NULL */
+} grouping;
+
+enum {
+    GROUPING_ROWS = 3 /* of `channels` floats, in its scratch */
+};
+
 typedef struct network_table {
     /* These treat each channel alone. They read a `product` with all four tables of offsets as
      * rows of `end_column` channels, where row m of C has a tap in A for each segment. */
 
-    /* The taps times the rows of an unpacked B. Of the task's options it heeds `accumulate`. */
+    /* The taps times the rows of an unpacked B. It heeds `accumulate` and the activation. */
     void (*weigh)(const product *task, const float *a, const float *b, const float *bias, float *c);
     void (*maximum)(const product *task, const float *a, float *c);
     void (*average)(const product *task, float scale, const float *a, float *c);
@@ -31,6 +42,8 @@ typedef struct network_table {
     void (*maximum_gradient)(const product *task, const float *a, const float *c, const float *dc,
                              float *da);
     void (*average_gradient)(const product *task, float scale, const float *dc, float *da);
+
+    void (*normalize_groups)(const grouping *task, const float *x, float *scratch, float *y);
 
     bool (*all_finite)(const float *x, size_t count);
 

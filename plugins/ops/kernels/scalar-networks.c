@@ -21,6 +21,7 @@ static void weigh(const product *task, const float *a, const float *b, const flo
             sum +=
                 (double)a[tap_index(task, row, tap, channel)] * b[task->b_offsets[tap] + channel];
         *result = (float)sum;
+        scalar_kernels.activate[task->activation](result, result, 1, task->alpha, 0);
     }
 }
 
@@ -65,6 +66,26 @@ static void average_gradient(const product *task, float scale, const float *dc, 
     EACH_CHANNEL (task)
         for (size_t tap = 0; tap < task->segments; tap++)
             da[tap_index(task, row, tap, channel)] += dc[task->c_offsets[row] + channel] * scale;
+}
+
+static void normalize_groups(const grouping *task, const float *x, float *scratch, float *y)
+{
+    (void)scratch;
+    size_t size = task->group_size, count = task->places * size;
+    for (size_t first = 0; first < task->channels; first += size) {
+        double sum = 0, squares = 0;
+        for (size_t i = 0; i < count; i++)
+            sum += x[i / size * task->channels + first + i % size];
+        double mean = sum / (double)count;
+        for (size_t i = 0; i < count; i++)
+            squares += pow(x[i / size * task->channels + first + i % size] - mean, 2);
+        double deviation = sqrt(squares / (double)count + task->epsilon);
+        for (size_t i = 0; i < count; i++) {
+            size_t channel = first + i % size, at = i / size * task->channels + channel;
+            y[at] = (float)((x[at] - mean) / deviation * (task->scale ? task->scale[channel] : 1) +
+                            (task->offset ? task->offset[channel] : 0));
+        }
+    }
 }
 
 static bool all_finite(const float *x, size_t count)
@@ -171,6 +192,7 @@ const network_table scalar_networks = {
     .average = average,
     .maximum_gradient = maximum_gradient,
     .average_gradient = average_gradient,
+    .normalize_groups = normalize_groups,
     .all_finite = all_finite,
     .pack_rows = pack_rows,
     .lstm = lstm,

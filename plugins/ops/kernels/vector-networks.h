@@ -4,6 +4,7 @@
 
 #include "cells.h"
 #include "channels.h"
+#include "groups.h"
 #include "sparse.h"
 
 static const network_table vector_networks = {
@@ -12,6 +13,7 @@ static const network_table vector_networks = {
     .average = average_of_taps,
     .maximum_gradient = maximum_of_taps_gradient,
     .average_gradient = average_of_taps_gradient,
+    .normalize_groups = normalize_groups,
     .all_finite = all_finite,
     .pack_rows = pack_rows,
     .lstm = lstm_step,

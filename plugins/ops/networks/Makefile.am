@@ -1,9 +1,12 @@
 plugins_ops_la_SOURCES += \
 	plugins/ops/networks/backward.c \
+	plugins/ops/networks/border.c \
+	plugins/ops/networks/border.h \
 	plugins/ops/networks/conv-gradient.c \
 	plugins/ops/networks/conv.c \
 	plugins/ops/networks/conv.h \
 	plugins/ops/networks/dense.c \
+	plugins/ops/networks/group-norm.c \
 	plugins/ops/networks/gru-gradient.c \
 	plugins/ops/networks/gru.c \
 	plugins/ops/networks/gru.h \
@@ -24,6 +27,7 @@ plugins_ops_la_SOURCES += \
 plugins_ops_libkernels_la_SOURCES += \
 	plugins/ops/kernels/cells.h \
 	plugins/ops/kernels/channels.h \
+	plugins/ops/kernels/groups.h \
 	plugins/ops/kernels/networks.h \
 	plugins/ops/kernels/scalar-networks.c \
 	plugins/ops/kernels/sparse.h \

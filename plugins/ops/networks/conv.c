@@ -79,33 +79,55 @@ static cgr_status pack_kernel(conv_plan *plan, cgr_setup *setup)
     return pack_series(setup, LAYER_KERNEL, &series);
 }
 
+/* In scratch, bordered sources follow what the sweep uses. */
+static size_t border_offset(const conv_plan *plan)
+{
+    return (sweep_scratch_size(&plan->sweep) / CGR_ALIGNMENT + 1) * CGR_ALIGNMENT;
+}
+
 static cgr_status prepare(cgr_setup *setup)
 {
     const cgr_node *node = setup->node;
     conv_plan plan =
         conv_plan_of(setup, cgr_shape_last(node->inputs[LAYER_X]), cgr_shape_last(node->outputs));
     plan.sweep.tap_size = plan.groups;
+    bool transposed = conv_use(node) == WINDOW_TRANSPOSED;
     window frame;
     if (conv_window(node, &frame, setup->error) || (!plan.depthwise && pack_kernel(&plan, setup)) ||
-        sweep_plan(&plan.sweep, &frame, conv_use(node) == WINDOW_TRANSPOSED, setup))
+        sweep_plan(&plan.sweep, &frame, transposed, setup))
         return setup->error->status;
-    setup->scratch_size = sweep_scratch_size(&plan.sweep);
+    if (!plan.depthwise && !setup->reference &&
+        border_plan(&plan.border, &plan.sweep, &frame, transposed, conv_tap_work(&plan), setup))
+        return setup->error->status;
+    setup->scratch_size =
+        border_offset(&plan) + plan.sweep.images * plan.border.image_size * sizeof(float);
     sweep_divide(&plan.sweep, setup, conv_tap_work(&plan));
     return keep_plan(setup, &plan, sizeof plan);
+}
+
+static float *bordered_sources(const cgr_step *step)
+{
+    return (void *)((char *)step->scratch + border_offset(step->plan));
+}
+
+static product activated(const cgr_step *step, const product *patch)
+{
+    product task = *patch;
+    task.activation = (cgr_activation)step->attributes[0];
+    task.alpha = (float)step->attributes[1];
+    return task;
 }
 
 static void multiply_patch(const cgr_step *step, const product *patch)
 {
     const conv_plan *plan = step->plan;
-    const float *x = step->inputs[LAYER_X], *kernel = step->inputs[LAYER_KERNEL];
-    const float *bias = step->inputs[LAYER_BIAS];
+    const float *x = plan->border.image_size ? bordered_sources(step) : step->inputs[LAYER_X];
+    const float *kernel = step->inputs[LAYER_KERNEL], *bias = step->inputs[LAYER_BIAS];
     float *y = step->outputs[0];
-    product task = *patch;
+    product task = activated(step, patch);
     task.end_column = plan->width;
     task.length *= plan->depth;
     task.b_depth = plan->panel_rows;
-    task.activation = (cgr_activation)step->attributes[0];
-    task.alpha = (float)step->attributes[1];
     for (size_t group = 0; group < plan->groups; group++)
         plan->kernels->multiply(&task, x + group * plan->depth, kernel + group * plan->matrix_size,
                                 bias ? bias + group * plan->width : NULL, y + group * plan->width);
@@ -114,7 +136,8 @@ static void multiply_patch(const cgr_step *step, const product *patch)
 static void weigh_patch(const cgr_step *step, const product *patch)
 {
     const conv_plan *plan = step->plan;
-    plan->kernels->networks->weigh(patch, step->inputs[LAYER_X], step->inputs[LAYER_KERNEL],
+    product task = activated(step, patch);
+    plan->kernels->networks->weigh(&task, step->inputs[LAYER_X], step->inputs[LAYER_KERNEL],
                                    step->inputs[LAYER_BIAS], step->outputs[0]);
 }
 
@@ -142,16 +165,16 @@ static void activate_all(const cgr_step *step, cgr_range own)
 static cgr_status run(const cgr_step *step)
 {
     const conv_plan *plan = step->plan;
-    cgr_range own = sweep_share(&plan->sweep, step, step->count);
     if (sweep_has_gaps(&plan->sweep)) {
+        cgr_range own = sweep_share(&plan->sweep, step, step->count);
         fill_with_bias(step, own);
-        if (!plan->depthwise)
-            activate_all(step, own);
-    }
-    sweep_images(&plan->sweep, cgr_step_share(step, plan->sweep.images, 1), step->scratch,
-                 plan->depthwise ? weigh_patch : multiply_patch, step);
-    if (plan->depthwise)
         activate_all(step, own);
+    }
+    cgr_range images = cgr_step_share(step, plan->sweep.images, 1);
+    if (plan->border.image_size)
+        border_copy(&plan->border, images, step->inputs[LAYER_X], bordered_sources(step));
+    sweep_images(&plan->sweep, images, step->scratch,
+                 plan->depthwise ? weigh_patch : multiply_patch, step);
     return CGR_OK;
 }
 

@@ -2,7 +2,7 @@
 #ifndef OPS_NETWORKS_CONV_H
 #define OPS_NETWORKS_CONV_H
 
-#include "sweep.h"
+#include "border.h"
 
 enum {
     GROUPS = AFTER_WINDOW
@@ -11,6 +11,7 @@ enum {
 typedef struct conv_plan {
     const kernel_table *kernels;
     sweep sweep;
+    border border;
     size_t groups;
     size_t depth, width; /* a group's source and target channels */
     bool depthwise;      /* each channel is a group, so the kernel serves unpacked */

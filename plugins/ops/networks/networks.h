@@ -7,15 +7,18 @@
 
 extern const cgr_op dense_op, matmul_op;
 extern const cgr_op conv_op, conv_transpose_op, conv_cropped_op, conv_kernel_gradient_op;
+extern const cgr_op group_norm_op;
 extern const cgr_op max_pool_op, average_pool_op, max_pool_gradient_op, average_pool_gradient_op;
 extern const cgr_op lstm_op, gru_op, lstm_gradient_op, gru_gradient_op;
 
 #define NETWORK_OPS                                                                      \
     &dense_op, &matmul_op, &conv_op, &conv_transpose_op, &conv_cropped_op,               \
         &conv_kernel_gradient_op, &max_pool_op, &average_pool_op, &max_pool_gradient_op, \
-        &average_pool_gradient_op, &lstm_op, &gru_op, &lstm_gradient_op, &gru_gradient_op
+        &average_pool_gradient_op, &group_norm_op, &lstm_op, &gru_op, &lstm_gradient_op, \
+        &gru_gradient_op
 
-/* The inputs of dense and the convolutions. Their first attributes are `kind` and `alpha`. */
+/* The inputs of dense, the convolutions and group_norm. Their first attributes are `kind` and
+ * `alpha`. */
 enum {
     LAYER_X,
     LAYER_KERNEL,
@@ -62,7 +65,7 @@ const cgr_tensor *product_kernel_gradient(cgr_call *call, const cgr_tensor *dz,
                                           const cgr_tensor *x);
 const cgr_tensor *product_bias_gradient(cgr_call *call, const cgr_tensor *dz);
 
-/* For dense or a convolution, named by `op`: sets the gradient of the bias, and returns that of the
+/* For such a layer, named by `op`: sets the gradient of the bias, and returns that of the
  * sum before the activation. */
 const cgr_tensor *layer_sum_gradient(cgr_call *call, const cgr_backward *backward, const char *op);
 

@@ -1,6 +1,6 @@
 /* Visits every target of a window op with the sources that reach it. The targets are the window's
  * positions and the sources the image's pixels, or the reverse if transposed. Targets that use the
- * same taps go together as the rows of a product, so padding is never stored or multiplied. */
+ * same taps go together as the rows of a product, so padding need not be stored or multiplied. */
 #ifndef OPS_NETWORKS_SWEEP_H
 #define OPS_NETWORKS_SWEEP_H
 

@@ -65,6 +65,26 @@ layout layout_of(const cgr_value *value, const cgr_shape *shape)
     return self;
 }
 
+bool refine(const cgr_shape *shape, const cgr_shape *other, size_t most, refinement *result)
+{
+    *result = (refinement){.shape = {.dtype = shape->dtype}};
+    size_t next = 0, size = 1; /* what is left of the other's axis */
+    for (uint8_t axis = 0; axis < shape->rank; axis++) {
+        for (size_t left = shape->dims[axis]; left > 1;) {
+            while (size == 1)
+                size = other->dims[next++];
+            size_t part = smaller(left, size);
+            if (left % part != 0 || size % part != 0 || result->shape.rank == most)
+                return false;
+            result->origins[result->shape.rank] = axis;
+            result->shape.dims[result->shape.rank++] = part;
+            left /= part;
+            size /= part;
+        }
+    }
+    return true;
+}
+
 /* Lists the axes that are not 1, which alone decide where an element lies, and counts them. */
 static size_t long_axes(const cgr_shape *shape, order axes, order *listed)
 {

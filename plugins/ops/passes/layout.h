@@ -25,6 +25,16 @@ size_t order_position(order of, size_t axis);
  * those join axes that lie apart. */
 layout layout_of(const cgr_value *value, const cgr_shape *shape);
 
+/* A shape with some axes cut into several. */
+typedef struct refinement {
+    cgr_shape shape;
+    uint8_t origins[CGR_MAX_RANK]; /* the axis that each is a part of */
+} refinement;
+
+/* Cuts the axes of a shape wherever one of `other` ends, which has as many elements, and some. Axes
+ * of 1 go. Fails if the sizes do not divide one another, or that makes more than `most` axes. */
+bool refine(const cgr_shape *shape, const cgr_shape *other, size_t most, refinement *result);
+
 /* Whether the elements lie in this order already. Axes of 1 lie anywhere. */
 bool layout_lies_in(const layout *self, order axes);
 

@@ -16,8 +16,8 @@ typedef struct layer {
 static bool read_layer(const cgr_value *value, layer *self)
 {
     const cgr_node *node = private_producer(value);
-    bool activates =
-        is_op(node, &dense_op) || is_op(node, &conv_op) || is_op(node, &conv_transpose_op);
+    bool activates = is_op(node, &dense_op) || is_op(node, &conv_op) ||
+                     is_op(node, &conv_transpose_op) || is_op(node, &group_norm_op);
     if (!node || (activates ? node->attributes[0] != CGR_LINEAR : !is_op(node, &layer_norm_op)))
         return false;
     *self = (layer){node,
@@ -47,19 +47,31 @@ static const cgr_tensor *emit_layer(cgr_call *call, const layer *self, const cgr
     return in_place_of(call, replaced, result);
 }
 
-/* Whether the operand, as the node broadcasts it, has one number for each of the layer's channels.
- */
-static bool is_per_channel(const cgr_node *node, size_t operand, const layer *self)
+/* The operand as a row, if the node broadcasts one number to each of the layer's channels; else
+ * none. In a constant, several channels may share a number. */
+static const cgr_tensor *per_channel(cgr_call *call, const cgr_node *node, size_t operand,
+                                     const layer *self)
 {
     const cgr_shape *result = node->outputs;
     cgr_shape aligned = cgr_shape_align(node->inputs[operand], result);
     size_t first = result->rank;
-    while (first && aligned.dims[first - 1] == result->dims[first - 1] &&
-           cgr_shape_span(result, first, result->rank) < self->channels)
+    while (first && cgr_shape_span(result, first, result->rank) < self->channels)
         first--;
-    return cgr_shape_count(result) == cgr_shape_count(self->node->outputs) &&
-           cgr_shape_count(&aligned) == self->channels &&
-           cgr_shape_span(result, first, result->rank) == self->channels;
+    bool shared = cgr_shape_count(&aligned) != self->channels;
+    if (cgr_shape_count(result) != cgr_shape_count(self->node->outputs) ||
+        cgr_shape_span(result, first, result->rank) != self->channels ||
+        cgr_shape_span(&aligned, 0, first) != 1 ||
+        (shared && !is_constant(node->operands[operand])))
+        return cgr_none();
+    const cgr_tensor *row = operand_of(node, operand);
+    if (shared) {
+        double sizes[CGR_MAX_RANK];
+        for (size_t i = 0; i < result->rank; i++)
+            sizes[i] = i < first ? 1 : (double)result->dims[i];
+        row = cgr_emit(call, "expand", CGR_INPUTS(plain(call, row, &aligned)),
+                       (cgr_attributes){result->rank, sizes});
+    }
+    return plain(call, row, &CGR_SHAPE(self->channels));
 }
 
 static bool is_absent(const cgr_tensor *tensor)
@@ -128,12 +140,13 @@ static const cgr_nest *combine(cgr_call *call, const cgr_node *node)
     bool commutes = is_op(node, &add_op) || is_op(node, &multiply_op);
     bool shifts = is_op(node, &add_op) || is_op(node, &subtract_op);
     for (size_t own = 0; own <= commutes; own++) {
-        const cgr_value *other = node->operands[1 - own];
         layer self;
-        if (read_layer(node->operands[own], &self) && is_per_channel(node, 1 - own, &self) &&
-            (shifts ? shift : rescale)(call, &self, node->op->name,
-                                       plain(call, other->tensor, &CGR_SHAPE(self.channels)),
-                                       is_constant(other)))
+        if (!read_layer(node->operands[own], &self))
+            continue;
+        const cgr_tensor *row = per_channel(call, node, 1 - own, &self);
+        if (row && !is_absent(row) &&
+            (shifts ? shift : rescale)(call, &self, node->op->name, row,
+                                       is_constant(node->operands[1 - own])))
             return emit_layer(call, &self, node);
     }
     return cgr_none();

@@ -34,13 +34,19 @@ static const cgr_nest *compose(cgr_call *call, const cgr_node *node)
     return gains ? layout_arrange(call, &x, axes) : cgr_none();
 }
 
-/* Broadcast operands get the result's rank. */
-static layout joined_layout(const cgr_node *node, size_t operand)
+/* Broadcast operands get the result's rank, or that of its finer axes if there are such. */
+static layout joined_layout(const cgr_node *node, size_t operand, const refinement *finer)
 {
     if (is_op(node, &concat_op))
         return layout_at(node, operand);
     cgr_shape aligned = cgr_shape_align(node->inputs[operand], node->outputs);
-    return layout_of(node->operands[operand], &aligned);
+    if (!finer)
+        return layout_of(node->operands[operand], &aligned);
+    cgr_shape cut = finer->shape;
+    cut.dtype = aligned.dtype;
+    for (size_t i = 0; i < cut.rank; i++)
+        cut.dims[i] = aligned.dims[finer->origins[i]] == 1 ? 1 : cut.dims[i];
+    return layout_of(node->operands[operand], &cut);
 }
 
 /* Constants are rearranged only once, so the largest of the other operands decides the order. */
@@ -55,11 +61,31 @@ static size_t find_leader(const cgr_node *node)
     return leader;
 }
 
+/* A reshape may have joined axes that lie apart. An element-wise step can take them one by one,
+ * which costs nothing if its other operands are constants. */
+static bool part_axes(cgr_call *call, const cgr_node *node, size_t leader, refinement *finer)
+{
+    const cgr_value *source = viewed(node->operands[leader]);
+    size_t count = cgr_shape_count(node->outputs);
+    for (size_t k = 0; k < node->input_count; k++)
+        if (k != leader && !is_constant(node->operands[k]))
+            return false;
+    return is_op(source->producer, &transpose_op) && count > 1 && count_of(source) == count &&
+           refine(node->outputs, shape_of(source), cgr_arena_config(call->arena)->max_rank, finer);
+}
+
 /* For element-wise steps and concat. */
 static const cgr_nest *join(cgr_call *call, const cgr_node *node)
 {
     bool concat = is_op(node, &concat_op);
-    layout leader = joined_layout(node, find_leader(node));
+    size_t largest = find_leader(node);
+    layout leader = joined_layout(node, largest, NULL);
+    refinement parts;
+    const refinement *finer = NULL;
+    if (!concat && !is_moved(&leader) && part_axes(call, node, largest, &parts)) {
+        finer = &parts;
+        leader = joined_layout(node, largest, finer);
+    }
     if (!is_moved(&leader) ||
         (!concat && cgr_shape_count(&leader.shape) != cgr_shape_count(node->outputs)))
         return cgr_none();
@@ -68,14 +94,14 @@ static const cgr_nest *join(cgr_call *call, const cgr_node *node)
     if (!operands)
         return NULL;
     for (size_t k = 0; k < node->input_count; k++) {
-        layout operand = joined_layout(node, k);
+        layout operand = joined_layout(node, k, finer);
         operands[k] = layout_arrange(call, &operand, leader.order);
     }
     double axis = concat ? (double)order_position(leader.order, (size_t)node->attributes[0]) : 0;
     const cgr_tensor *result =
         cgr_emit(call, node->op->name, (cgr_inputs){node->input_count, operands},
                  concat ? (cgr_attributes){1, &axis} : attributes_of(node));
-    return layout_restore(call, result, leader.order);
+    return in_place_of(call, node, layout_restore(call, result, leader.order));
 }
 
 static const cgr_nest *slice(cgr_call *call, const cgr_node *node, const layout *x)
@@ -114,6 +140,34 @@ static bool works_on_rows(const cgr_node *node)
 static bool keeps_rows(const layout *x)
 {
     return x->order.axes[x->shape.rank - 1] == x->shape.rank - 1;
+}
+
+/* Rows that each hold all the places of some channels, where the channels lie last. That is how
+ * exporters spell group and instance normalisation. */
+static const cgr_nest *normalize_groups(cgr_call *call, const cgr_node *node)
+{
+    const cgr_value *source = viewed(node->operands[0]);
+    const cgr_shape *shape = shape_of(source);
+    size_t row = cgr_shape_last(node->outputs), count = count_of(source);
+    const order channels_last = {{0, 2, 1}};
+    if (node->operands[1] || node->operands[2] || !count)
+        return cgr_none();
+    for (size_t end = 1; end < shape->rank; end++) {
+        for (size_t first = 0; first < end; first++) {
+            size_t channels = cgr_shape_span(shape, first, end);
+            size_t places = cgr_shape_span(shape, end, shape->rank);
+            layout x = layout_of(source, &CGR_SHAPE(count / channels / places, channels, places));
+            if (!is_moved(&x) || !layout_lies_in(&x, channels_last) || row % places != 0 ||
+                channels * places % row != 0 || channels > INT32_MAX)
+                continue;
+            size_t groups = channels * places / row;
+            const cgr_tensor *y =
+                cgr_emit(call, "group_norm", CGR_INPUTS(layout_arrange(call, &x, channels_last)),
+                         CGR_ATTRIBUTES(CGR_LINEAR, 0, (double)groups, node->attributes[0]));
+            return in_place_of(call, node, layout_restore(call, y, channels_last));
+        }
+    }
+    return cgr_none();
 }
 
 /* A matrix as products take it: transposed, if that is how it lies. */
@@ -229,6 +283,8 @@ static const cgr_nest *rewrite(cgr_call *call, const cgr_node *node)
     if (!slices && !reduces && !works_on_rows(node))
         return cgr_none();
     layout x = layout_at(node, 0);
+    if (is_op(node, &layer_norm_op) && !(is_moved(&x) && keeps_rows(&x)))
+        return normalize_groups(call, node);
     if (!is_moved(&x))
         return cgr_none();
     if (slices || reduces)

@@ -154,7 +154,7 @@ static void test_interleave(const kernel_table *kernels, size_t count, size_t ro
     const void *columns[10];
     for (size_t i = 0; i < count; i++)
         columns[i] = wild_floats(rows);
-    size_t stride = count + random_below(3), size = (rows - 1) * stride + count;
+    size_t stride = count + rows % 3, size = (rows - 1) * stride + count;
     float *got = random_floats(size, 1), *expected = copy_floats(got, size);
     scalar_kernels.interleave(expected, stride, columns, count, rows);
     kernels->interleave(got, stride, columns, count, rows);

@@ -59,6 +59,55 @@ static void test_channels(const network_table *kernels, size_t channels)
     release_arrays();
 }
 
+/* Some rows adjoin in C, and some do not. */
+static void test_weighing(const network_table *kernels, size_t channels)
+{
+    enum {
+        MOST_ROWS = 23
+    };
+    size_t rows = 1 + random_below(MOST_ROWS), sources[MOST_ROWS], targets[MOST_ROWS];
+    testing("weighing %zu rows of %zu channels", rows, channels);
+    for (size_t row = 0; row < rows; row++) {
+        sources[row] = row * channels;
+        targets[row] = (row + row / 5) * channels;
+    }
+    product task = {.end_row = rows,
+                    .end_column = channels,
+                    .segments = 2,
+                    .row_offsets = sources,
+                    .segment_offsets = (size_t[]){0, channels},
+                    .b_offsets = (size_t[]){channels, 0},
+                    .c_offsets = targets,
+                    .accumulate = random_below(2),
+                    .activation = (cgr_activation)(channels % ACTIVATION_COUNT),
+                    .alpha = 0.5f};
+    const float *a = random_floats((rows + 1) * channels, 1), *b = random_floats(2 * channels, 1);
+    twins c = random_twins(targets[rows - 1] + channels);
+    kernels->weigh(&task, a, b, b, c.got);
+    scalar_networks.weigh(&task, a, b, b, c.expected);
+    expect_same(c);
+    release_arrays();
+}
+
+static void test_groups(const network_table *kernels, size_t channels, size_t group_size)
+{
+    size_t places = 1 + random_below(70), count = places * channels;
+    testing("%zu places of %zu channels in groups of %zu", places, channels, group_size);
+    grouping task = {places,
+                     channels,
+                     group_size,
+                     0.01f,
+                     .scale = random_below(2) ? random_floats(channels, 1) : NULL,
+                     .offset = random_below(2) ? random_floats(channels, 1) : NULL};
+    const float *x = random_floats(count, 3);
+    float *scratch = random_floats(GROUPING_ROWS * channels, 1);
+    twins y = random_twins(count);
+    kernels->normalize_groups(&task, x, scratch, y.got);
+    scalar_networks.normalize_groups(&task, x, scratch, y.expected);
+    expect_same(y);
+    release_arrays();
+}
+
 static void test_pack_rows(const kernel_table *kernels, size_t columns)
 {
     testing("packing rows of %zu", columns);
@@ -136,6 +185,10 @@ void test_networks(const kernel_table *kernels)
 {
     for (size_t size = 1; size <= 2 * kernels->panel + 1; size++) {
         test_channels(kernels->networks, size);
+        test_weighing(kernels->networks, size);
+        for (size_t group_size = 1; group_size <= size; group_size++)
+            if (size % group_size == 0)
+                test_groups(kernels->networks, size, group_size);
         test_pack_rows(kernels, size);
         test_all_finite(kernels->networks, size);
         test_lstm(kernels->networks, size);

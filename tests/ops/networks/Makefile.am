@@ -1,6 +1,7 @@
 tests_check_ops_SOURCES += \
 	tests/ops/networks/conv.c \
 	tests/ops/networks/dense.c \
+	tests/ops/networks/group-norm.c \
 	tests/ops/networks/matmul.c \
 	tests/ops/networks/oracle.c \
 	tests/ops/networks/oracle.h \
