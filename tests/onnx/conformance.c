@@ -12,8 +12,8 @@
 
 /* How many pass in version 1.12 of the data. */
 enum {
-    OPERATOR_CASES = 535,
-    PYTORCH_CASES = 53
+    OPERATOR_CASES = 591,
+    PYTORCH_CASES = 59
 };
 
 /* ONNX's numbers for dtypes. */
@@ -47,9 +47,22 @@ static const struct {
     {"\"output_mean\", is not supported", OTHER_MODE},
 };
 
-/* Words in the names of cases whose numbers are drawn at random, so that only shapes can agree. */
-static const char *const random_cases[] = {"bernoulli", "training_dropout/",
-                                           "training_dropout_mask", "training_dropout_default"};
+/* Words in the names of cases that cannot agree closely, and what an element may be off by. */
+static const struct {
+    const char *words;
+    double tolerance;
+} rough_cases[] = {
+    /* These draw at random, so only shapes count. */
+    {"bernoulli", HUGE_VAL},
+    {"training_dropout/", HUGE_VAL},
+    {"training_dropout_mask", HUGE_VAL},
+    {"training_dropout_default", HUGE_VAL},
+
+    /* These were computed with four decimals of π, or stored with four. */
+    {"window_expanded", 1e-4},
+    {"window_symmetric_expanded", 1e-4},
+    {"averagepool_2d_ceil_last_window", 1e-4},
+};
 
 static const char *data_folder(void)
 {
@@ -157,9 +170,9 @@ static const cgr_tensor *freeze_inputs(const char *folder, Onnx__Graph *graph, b
 /* What an element may be off by, where is_close asks too much; else 0. */
 static double tolerance_of(const char *folder, const Onnx__Tensor *expected)
 {
-    for (size_t i = 0; i < CGR_COUNT(random_cases); i++)
-        if (strstr(folder, random_cases[i]))
-            return HUGE_VAL;
+    for (size_t i = 0; i < CGR_COUNT(rough_cases); i++)
+        if (strstr(folder, rough_cases[i].words))
+            return rough_cases[i].tolerance;
     if (expected->dtype == BFLOAT16)
         return 0x1p-6;
     return expected->dtype == FLOAT16 ? 0x1p-9 : 0;
