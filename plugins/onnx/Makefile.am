@@ -14,9 +14,14 @@ plugins_onnx_la_SOURCES = \
 	plugins/onnx/node.h \
 	plugins/onnx/operators/activations.c \
 	plugins/onnx/operators/arithmetic.c \
+	plugins/onnx/operators/attention.c \
 	plugins/onnx/operators/cells.c \
 	plugins/onnx/operators/constants.c \
+	plugins/onnx/operators/coordinates.c \
 	plugins/onnx/operators/counting.c \
+	plugins/onnx/operators/einsum.c \
+	plugins/onnx/operators/equation.c \
+	plugins/onnx/operators/equation.h \
 	plugins/onnx/operators/images.c \
 	plugins/onnx/operators/indices.c \
 	plugins/onnx/operators/logic.c \
@@ -28,6 +33,9 @@ plugins_onnx_la_SOURCES = \
 	plugins/onnx/operators/recurrent.c \
 	plugins/onnx/operators/recurrent.h \
 	plugins/onnx/operators/reductions.c \
+	plugins/onnx/operators/resample.c \
+	plugins/onnx/operators/resample.h \
+	plugins/onnx/operators/resize.c \
 	plugins/onnx/operators/shapes.c \
 	plugins/onnx/operators/window.c \
 	plugins/onnx/operators/window.h \

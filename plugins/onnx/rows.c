@@ -3,6 +3,7 @@
 #include "rows.h"
 
 #include "compute.h"
+#include "operators/equation.h"
 
 enum {
     CELL_ROWS = 1,    /* the batch of a recurrent operator */
@@ -206,6 +207,73 @@ static void follow_convolution(axis_links *self, const node *each)
         mark(self, each->inputs[0], axis, MIXED);
 }
 
+static void follow_gather_nd(axis_links *self, const node *each)
+{
+    const wire *data = each->inputs[0], *indices = each->inputs[1], *result = each->outputs[0];
+    size_t shared = (size_t)setting(each, "batch_dims", 0), listed = rank_of(self, indices) - 1;
+    size_t end = shared + cgr_shape_last(shape_of(self, indices));
+    carry_first(self, data, shared, result, 0);
+    carry_first(self, indices, listed, result, 0);
+    mark(self, indices, listed, MIXED);
+    for (size_t axis = shared; axis < rank_of(self, data); axis++) {
+        if (axis < end)
+            mark(self, data, axis, MIXED);
+        else
+            carry(self, data, axis, result, listed + axis - end);
+    }
+}
+
+/* The updates end with the axes that the indices leave whole. */
+static void follow_scatter_nd(axis_links *self, const node *each)
+{
+    const wire *data = each->inputs[0], *indices = each->inputs[1], *result = each->outputs[0];
+    size_t depth = cgr_shape_last(shape_of(self, indices)), listed = rank_of(self, indices) - 1;
+    carry_first(self, data, rank_of(self, data), result, 0);
+    for (size_t axis = depth; axis < rank_of(self, data); axis++)
+        carry(self, each->inputs[2], listed + axis - depth, result, axis);
+}
+
+static void follow_einsum(axis_links *self, const node *each)
+{
+    const char *equation = attribute_find(each, "equation")->text;
+    size_t count = each->message->n_inputs, dots = 0;
+    subscripts own, result;
+    const char *rest = equation;
+    for (size_t i = 0; i < count; i++)
+        equation_operand(&rest, rank_of(self, each->inputs[i]), i + 1 == count, &own, &dots);
+    equation_result(equation, dots, &result);
+    for (size_t i = 0; i < count; i++) {
+        equation_operand(&equation, rank_of(self, each->inputs[i]), i + 1 == count, &own, &dots);
+        for (size_t axis = 0; axis < own.rank; axis++)
+            carry(self, each->inputs[i], axis, each->outputs[0],
+                  subscripts_find(&result, own.labels[axis]));
+    }
+}
+
+/* The batch leads in every input and output, but for a mask of a lower rank. */
+static void follow_attention(axis_links *self, const node *each)
+{
+    enum {
+        MASK = 3
+    };
+    for (size_t i = 0; i < each->message->n_inputs; i++) {
+        size_t rank = rank_of(self, each->inputs[i]);
+        for (size_t k = 0; k < each->message->n_outputs && (i != MASK || rank == 4); k++)
+            carry(self, each->inputs[i], 0, each->outputs[k], 0);
+        for (size_t axis = 1; axis < rank; axis++)
+            mark(self, each->inputs[i], axis, MIXED);
+    }
+}
+
+/* Where there are positions, the angles are tables that the rows share. */
+static void follow_rotation(axis_links *self, const node *each)
+{
+    const wire *positions = each->message->n_inputs > 3 ? each->inputs[3] : NULL;
+    carry_first(self, each->inputs[0], rank_of(self, each->inputs[0]), each->outputs[0], 0);
+    for (size_t i = 1; i < 3; i++)
+        carry(self, positions ? positions : each->inputs[i], 0, each->outputs[0], 0);
+}
+
 static void mark_cell_rows(axis_links *self, const wire *of, size_t rows)
 {
     for (size_t axis = 0; axis < rank_of(self, of); axis++)
@@ -241,8 +309,13 @@ static const struct rule {
                                  "ReduceLogSumExp", "ReduceMax", "ReduceMean", "ReduceMin",
                                  "ReduceProd", "ReduceSum", "ReduceSumSquare")},
     {follow_product, CGR_NAMES("Gemm", "MatMul")},
-    {follow_convolution, CGR_NAMES("Conv", "ConvTranspose")},
-    {follow_cell, CGR_NAMES("GRU", "LSTM")},
+    {follow_convolution, CGR_NAMES("Conv", "ConvTranspose", "DepthToSpace", "SpaceToDepth")},
+    {follow_gather_nd, CGR_NAMES("GatherND")},
+    {follow_scatter_nd, CGR_NAMES("ScatterND")},
+    {follow_einsum, CGR_NAMES("Einsum")},
+    {follow_attention, CGR_NAMES("Attention")},
+    {follow_rotation, CGR_NAMES("RotaryEmbedding")},
+    {follow_cell, CGR_NAMES("GRU", "LSTM", "RNN")},
     {follow_aligned, NULL},
 };
 

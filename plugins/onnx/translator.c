@@ -20,8 +20,10 @@ const translator *translator_find(const Onnx__Node *message, int64_t opset)
         activation_translators, arithmetic_translators, product_translators,
         shape_translators,      constant_translators,   normalization_translators,
         index_translators,      window_translators,     reduction_translators,
-        recurrent_translators,  counting_translators,   padding_translators,
-        logic_translators,      random_translators,     rank_translators,
+        recurrent_translators,  counting_translators,   attention_translators,
+        coordinate_translators, einsum_translators,     resize_translators,
+        padding_translators,    logic_translators,      random_translators,
+        rank_translators,
     };
     for (size_t i = 0; i < CGR_COUNT(families) && is_standard_domain(message->domain); i++)
         for (const translator *each = families[i]; each->name; each++)

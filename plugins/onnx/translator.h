@@ -77,7 +77,8 @@ typedef struct translator {
 extern const translator activation_translators[], arithmetic_translators[], constant_translators[],
     index_translators[], normalization_translators[], product_translators[],
     recurrent_translators[], reduction_translators[], shape_translators[], window_translators[];
-extern const translator counting_translators[], padding_translators[];
+extern const translator attention_translators[], coordinate_translators[], counting_translators[],
+    einsum_translators[], resize_translators[], padding_translators[];
 extern const translator logic_translators[], random_translators[], rank_translators[];
 
 /* NULL if the operator is not supported in this opset. */

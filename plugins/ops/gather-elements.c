@@ -34,13 +34,8 @@ static cgr_status prepare(cgr_setup *setup)
 {
     const cgr_node *node = setup->node;
     const cgr_shape *x = node->inputs[X];
-    walk_axis axes[CGR_MAX_RANK];
-    dense_axes(x, axes);
-    for (size_t axis = 0; axis < x->rank; axis++)
-        axes[axis].size = node->inputs[INDICES]->dims[axis];
-    size_t stride = axes[axis_of(node)].strides[0];
-    axes[axis_of(node)].strides[0] = 0;
-    elements_plan plan = {stride, cgr_dtype_size(x->dtype), walk_axes(axes, x->rank)};
+    elements_plan plan = {.width = cgr_dtype_size(x->dtype)};
+    plan.route = walk_indices(node, x, &plan.stride);
     setup->scratch_size = resolved_bytes(node);
     return keep_plan(setup, &plan, sizeof plan);
 }

@@ -1,4 +1,4 @@
-/* What gather and gather_elements share: the inputs (x, indices) and the attributes (axis, wrap).
+/* What the gathers and scatter share: the inputs (x, indices) and the attributes (axis, wrap).
  */
 #ifndef OPS_INDICES_H
 #define OPS_INDICES_H
@@ -55,7 +55,20 @@ static inline const size_t *resolve_indices(const cgr_step *step)
     return places;
 }
 
-/* The gradient of either, by the private op of this name. */
+/* Through a dense x as far as the indices reach, staying at the start of the axis, whose stride it
+ * gives too. */
+static inline walk walk_indices(const cgr_node *node, const cgr_shape *x, size_t *stride)
+{
+    walk_axis axes[CGR_MAX_RANK];
+    dense_axes(x, axes);
+    for (size_t axis = 0; axis < x->rank; axis++)
+        axes[axis].size = node->inputs[INDICES]->dims[axis];
+    *stride = axes[axis_of(node)].strides[0];
+    axes[axis_of(node)].strides[0] = 0;
+    return walk_axes(axes, x->rank);
+}
+
+/* The gradient of either gather, by the private op of this name. */
 static inline cgr_status scatter_gradient(cgr_call *call, const cgr_backward *backward,
                                           const char *op)
 {

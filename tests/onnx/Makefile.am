@@ -16,6 +16,7 @@ tests_check_onnx_SOURCES = \
 	tests/onnx/graph.c \
 	tests/onnx/operators.c \
 	tests/onnx/operators.h \
+	tests/onnx/parts.c \
 	tests/onnx/ports.c \
 	tests/onnx/random.c \
 	tests/onnx/recurrent.c \

@@ -43,6 +43,7 @@ static const struct {
     {"dtype float", OTHER_DTYPE},
     {"float64", OTHER_DTYPE},
     {"one and two dimensions", OTHER_MODE},
+    {"mode \"cubic\"", OTHER_MODE},
     {"training_mode", OTHER_MODE},
     {"\"output_mean\", is not supported", OTHER_MODE},
 };

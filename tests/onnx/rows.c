@@ -125,3 +125,15 @@ TEST(batch_axes_must_name_axes_of_state)
     assert_refused(recurrent("2", "2", nodes, ", 'batch_axes': {'h': 0.5}"), NULL, "0.5");
     assert_refused(recurrent("2", "2", nodes, ", 'batch_axes': [0]"), NULL, "expected an object");
 }
+
+TEST(the_batch_is_followed_through_an_equation_and_attention)
+{
+    assert_clears("2, 2", "2, 2",
+                  "['t', 'Einsum', 'x', 'k', {'equation': 'bf,fu->ub'}], ['n', 'Add', 't', 'h']",
+                  "0101");
+    assert_clears("2, 2, 2", "2, 2, 2",
+                  "['m', 'Transpose', 'h', {'perm': [1, 0, 2]}],"
+                  " ['a', 'Attention', 'x', 'm', 'm', {'q_num_heads': 1, 'kv_num_heads': 1}],"
+                  " ['n', 'Transpose', 'a', {'perm': [1, 0, 2]}]",
+                  "00110011");
+}

@@ -16,6 +16,7 @@ tests_check_ops_SOURCES = \
 	tests/ops/quantile.c \
 	tests/ops/random.c \
 	tests/ops/reduce.c \
+	tests/ops/scatter.c \
 	tests/ops/slice.c \
 	tests/ops/softmax.c \
 	tests/ops/step.c \

@@ -244,6 +244,47 @@ static const cgr_tensor *matmul(web *self, const cgr_tensor *x)
     return EMIT("matmul", CGR_INPUTS(x, other), flipped, flipped);
 }
 
+/* Zeros, or now and then ones, at one end of an axis or both. */
+static const cgr_tensor *pad(web *self, const cgr_tensor *x)
+{
+    cgr_shape shape = SHAPE(x);
+    size_t axis = below(self, shape.rank), first = below(self, 2);
+    shape.dims[axis] = 1 + below(self, 2);
+    const cgr_tensor *ends = cgr_tensor_new(self->call->arena, &shape, NULL, self->call->error);
+    ends = below(self, 5) ? ends : BINARY("add", ends, NUMBER(1));
+    const cgr_tensor *parts[] = {ends, x, ends};
+    return EMIT("concat", ((cgr_inputs){first ? 2 : 2 + below(self, 2), parts + first}),
+                (double)axis);
+}
+
+/* Runs of indices, which wrap around the axis. */
+static const cgr_tensor *runs(web *self, size_t count, size_t size)
+{
+    const cgr_shape list = {.dtype = CGR_INT64, .rank = 1, .dims = {count}};
+    const cgr_tensor *indices = cgr_tensor_new(self->call->arena, &list, NULL, self->call->error);
+    for (size_t i = 0, next = 0; i < count; i++) {
+        next = i % 2 ? next + 1 : below(self, size) / 2 * 2 + !below(self, 8);
+        ((int64_t *)cgr_tensor_data(indices))[i] = (int64_t)(next % size);
+    }
+    return indices;
+}
+
+static const cgr_tensor *pick(web *self, const cgr_tensor *x)
+{
+    x = without_outer_axes(self, transpose(self, x));
+    size_t axis = below(self, SHAPE(x).rank);
+    return EMIT("gather", CGR_INPUTS(x, runs(self, 3, SHAPE(x).dims[axis])), (double)axis);
+}
+
+static const cgr_tensor *assign(web *self, const cgr_tensor *x)
+{
+    size_t count = cgr_shape_count(&SHAPE(x));
+    const cgr_tensor *flat = cgr_reshape(self->call, x, &CGR_SHAPE(count));
+    const cgr_tensor *indices = runs(self, 4, count), *updates = weights(self, CGR_SHAPE(4));
+    flat = EMIT("scatter", CGR_INPUTS(flat, indices, updates), 0, 0, (double)below(self, 3));
+    return cgr_reshape(self->call, flat, &SHAPE(x));
+}
+
 /* With channels first, as imported models have them. */
 static const cgr_tensor *convolve(web *self, const cgr_tensor *x)
 {
@@ -252,6 +293,10 @@ static const cgr_tensor *convolve(web *self, const cgr_tensor *x)
         cgr_shape_insert(&shape, below(self, shape.rank + 1), 1, self->call->error);
     if (shape.rank > 4)
         return x;
+    x = cgr_reshape(self->call, x, &shape);
+    for (size_t i = below(self, 3); i > 0; i--)
+        x = pad(self, x);
+    shape = SHAPE(x);
     size_t channels = shape.dims[1], filters = 1 + below(self, 3);
     bool transposed = below(self, 3) == 0;
     x = EMIT("transpose", CGR_INPUTS(cgr_reshape(self->call, x, &shape)), 0, 2, 3, 1);
@@ -331,7 +376,7 @@ static const cgr_tensor *(*const motifs[])(web *self, const cgr_tensor *x) = {
     map,       combine,  rejoin,     choose,           transpose, transpose, transpose,
     reshape,   reshape,  slice,      reduce,           concat,    siblings,  dense,
     matmul,    convolve, convolve,   softmax,          swish,     gelu,      flatten_and_dense,
-    normalize, mish,     hard_swish, normalize_groups,
+    normalize, mish,     hard_swish, normalize_groups, pick,      assign,
 };
 
 static const cgr_tensor *total(web *self, const cgr_tensor *x)

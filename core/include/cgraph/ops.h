@@ -30,6 +30,10 @@
  *   gather(x, indices; axis, wrap) the axis gives way to all of the indices' axes. With `wrap` a
  *                                  negative index counts from the end. Out of range fails the run
  *   gather_elements(x, indices; axis, wrap)  of one rank; the result is shaped like the indices
+ *   scatter(x, indices, updates; axis, wrap, kind)
+ *                                  x with each update put where gather_elements would read it, in
+ *                                  order. kind is a cgr_scattering. The indices may lack x's last
+ *                                  axes, and then each places all the updates along those
  *   one_hot(ids; depth)            float32 on a new last axis; zeros for an id out of range
  *
  * Reducing
@@ -110,6 +114,14 @@ typedef enum cgr_reduction {
     CGR_MIN,
     CGR_LOG_SUM_EXP
 } cgr_reduction;
+
+typedef enum cgr_scattering {
+    CGR_SCATTER_REPLACE,
+    CGR_SCATTER_ADD,
+    CGR_SCATTER_MULTIPLY,
+    CGR_SCATTER_MINIMUM,
+    CGR_SCATTER_MAXIMUM
+} cgr_scattering;
 
 /* These do without CGR_INPUTS, whose compound literals C++ lacks. */
 

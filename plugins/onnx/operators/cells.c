@@ -1,4 +1,4 @@
-/* The LSTM and GRU cells that no op computes, spelled out for each step in time. */
+/* The recurrent cells that no op computes, spelled out for each step in time. */
 #include "../compute.h"
 
 #include "recurrent.h"
@@ -6,8 +6,8 @@
 #include <math.h>
 #include <string.h>
 
-/* Of any cell. */
-#define FEWEST_STEPS 16
+/* For each gate of a cell. */
+#define FEWEST_STEPS 4
 
 typedef struct gate_rule {
     const char *name;
@@ -37,9 +37,14 @@ static const gate_rule rules[] = {
     {.name = "ScaledTanh", .form = SCALED, .numbers = 2, .alpha = 1, .beta = 1},
 };
 
-static const gate_rule *usual_rule(size_t function)
+static bool is_simple(const pass *run)
 {
-    return &rules[function == 0 ? 0 : 1];
+    return run->gates == 1;
+}
+
+static const gate_rule *usual_rule(const pass *run, size_t function)
+{
+    return &rules[function == 0 && !is_simple(run) ? 0 : 1];
 }
 
 /* The lists of alphas and betas serve, in order, only the functions that take one. */
@@ -52,13 +57,14 @@ static double next_number(const translation *self, const char *name, size_t *use
 cgr_status pass_read_functions(const translation *self, size_t index, pass *run)
 {
     const Onnx__Attribute *names = attribute_find(self->node, "activations");
-    size_t count = run->gates - 1, alphas = 0, betas = 0;
+    size_t count = is_simple(run) ? 1 : run->gates - 1, alphas = 0, betas = 0;
     size_t expected = count * cgr_tensor_shape(self->inputs[1])->dims[0];
-    if (names && names->n_texts != expected)
+    /* An RNN may list two, as its default does, also for one direction. */
+    if (names && names->n_texts != expected && !(is_simple(run) && names->n_texts == 2))
         return DAMAGED(self->call->error, "needs %zu activations, but has %zu", expected,
                        names->n_texts);
     for (size_t i = 0; i < (index + 1) * count; i++) {
-        const gate_rule *rule = names ? rules : usual_rule(i % count);
+        const gate_rule *rule = names ? rules : usual_rule(run, i % count);
         while (names && strcmp(rule->name, names->texts[i]) != 0)
             if (++rule == rules + CGR_COUNT(rules))
                 return UNSUPPORTED(self->call->error, "the activation \"%.80s\" is not supported",
@@ -74,7 +80,7 @@ cgr_status pass_read_functions(const translation *self, size_t index, pass *run)
 bool pass_is_standard(const translation *self, const pass *run)
 {
     for (size_t i = 0; i < run->gates - 1; i++)
-        if (run->functions[i].rule != usual_rule(i))
+        if (run->functions[i].rule != usual_rule(run, i))
             return false;
     return !attribute_find(self->node, "clip") && !attribute_integer(self, "input_forget", 0) &&
            (run->is_lstm || attribute_integer(self, "linear_before_reset", 0));
@@ -177,13 +183,20 @@ static const cgr_tensor *gru_cell(const cell *self, const cgr_tensor *terms)
                multiply(self, update, h));
 }
 
+static const cgr_tensor *simple_cell(const cell *self, const cgr_tensor *terms)
+{
+    return activate(self, 0, add(self, terms, recur(self, self->run->h)));
+}
+
 /* Past its length a row gives zeros and holds its state, whichever way the pass runs. */
 static const cgr_tensor *advance(const cell *self, const cgr_tensor *terms, size_t time)
 {
     cgr_call *call = self->call;
     pass *run = self->run;
     const cgr_tensor *c = run->c;
-    const cgr_tensor *h = run->is_lstm ? lstm_cell(self, terms, &c) : gru_cell(self, terms);
+    const cgr_tensor *h = run->is_lstm     ? lstm_cell(self, terms, &c)
+                          : is_simple(run) ? simple_cell(self, terms)
+                                           : gru_cell(self, terms);
     if (!run->lengths) {
         run->c = c;
         return run->h = h;
@@ -208,7 +221,7 @@ const cgr_tensor *pass_unroll(const translation *self, pass *run)
     cgr_call *call = self->call;
     size_t steps = cgr_tensor_shape(run->x)->dims[1],
            limit = cgr_arena_config(call->arena)->max_steps;
-    if (steps > limit / FEWEST_STEPS)
+    if (steps > limit / (FEWEST_STEPS * run->gates))
         return CGR_FAIL_NULL(call->error, CGR_ERROR_LIMIT,
                              "unrolled over %zu times, it has more steps than the limit of %zu",
                              steps, limit);

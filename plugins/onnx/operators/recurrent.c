@@ -1,4 +1,4 @@
-/* LSTM and GRU: their inputs and directions, and the usual cells as one step. */
+/* RNN, LSTM and GRU: their inputs and directions, and the usual cells as one step. */
 #include "recurrent.h"
 #include "../compute.h"
 
@@ -182,5 +182,6 @@ const translator recurrent_translators[] = {
                .further_outputs = 1, .kind = 3),
     TRANSLATOR("LSTM", recurrent, 3, 8, TAKES(SHARED_RULES, INTEGER("input_forget")),
                .further_outputs = 2, .kind = 4),
+    TRANSLATOR("RNN", recurrent, 3, 6, TAKES(SHARED_RULES), .further_outputs = 1, .kind = 1),
     {0},
 };

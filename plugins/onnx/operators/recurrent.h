@@ -1,4 +1,4 @@
-/* LSTM and GRU, one direction at a time. */
+/* RNN, LSTM and GRU, one direction at a time. */
 #ifndef ONNX_OPERATORS_RECURRENT_H
 #define ONNX_OPERATORS_RECURRENT_H
 
@@ -10,7 +10,7 @@ typedef struct gate_function {
     double alpha, beta;
 } gate_function;
 
-/* Gates are in ONNX's order: i, o, f, c for an LSTM, and z, r, h for a GRU. */
+/* Gates are in ONNX's order: i, o, f, c for an LSTM, and z, r, h for a GRU. An RNN has one. */
 typedef struct pass {
     bool is_lstm, reverse;
     size_t gates, units;

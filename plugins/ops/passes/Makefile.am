@@ -1,8 +1,10 @@
 plugins_ops_la_SOURCES += \
+	plugins/ops/passes/blocks.c \
 	plugins/ops/passes/elements.c \
 	plugins/ops/passes/idioms.c \
 	plugins/ops/passes/layout.c \
 	plugins/ops/passes/layout.h \
+	plugins/ops/passes/padding.c \
 	plugins/ops/passes/passes.h \
 	plugins/ops/passes/pattern.c \
 	plugins/ops/passes/pattern.h \

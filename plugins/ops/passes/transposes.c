@@ -104,12 +104,14 @@ static const cgr_nest *join(cgr_call *call, const cgr_node *node)
     return in_place_of(call, node, layout_restore(call, result, leader.order));
 }
 
+/* Also for a gather by a list of indices, which leaves the axes in place too. */
 static const cgr_nest *slice(cgr_call *call, const cgr_node *node, const layout *x)
 {
     const double *given = node->attributes;
     double axis = (double)order_position(x->order, (size_t)given[0]);
     return emit_in(call, node, x->order, layout_arrange(call, x, x->order),
-                   CGR_ATTRIBUTES(axis, given[1], given[2], given[3]));
+                   is_op(node, &gather_op) ? CGR_ATTRIBUTES(axis, given[1])
+                                           : CGR_ATTRIBUTES(axis, given[1], given[2], given[3]));
 }
 
 /* The reduced axes may lie in any order, as long as no other comes between them. */
@@ -279,7 +281,8 @@ static const cgr_nest *rewrite(cgr_call *call, const cgr_node *node)
         return dense(call, node);
     if (is_op(node, &matmul_op))
         return matmul(call, node);
-    bool slices = is_op(node, &slice_op), reduces = is_op(node, &reduce_op);
+    bool slices = is_op(node, &slice_op) || (is_op(node, &gather_op) && node->inputs[1]->rank == 1);
+    bool reduces = is_op(node, &reduce_op);
     if (!slices && !reduces && !works_on_rows(node))
         return cgr_none();
     layout x = layout_at(node, 0);
