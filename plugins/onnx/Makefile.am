@@ -6,6 +6,8 @@ plugins_onnx_la_SOURCES = \
 	plugins/onnx/call.c \
 	plugins/onnx/compute.c \
 	plugins/onnx/compute.h \
+	plugins/onnx/dtypes.c \
+	plugins/onnx/dtypes.h \
 	plugins/onnx/file.c \
 	plugins/onnx/file.h \
 	plugins/onnx/graph.c \
@@ -15,6 +17,7 @@ plugins_onnx_la_SOURCES = \
 	plugins/onnx/operators/activations.c \
 	plugins/onnx/operators/arithmetic.c \
 	plugins/onnx/operators/attention.c \
+	plugins/onnx/operators/casts.c \
 	plugins/onnx/operators/cells.c \
 	plugins/onnx/operators/constants.c \
 	plugins/onnx/operators/coordinates.c \
@@ -28,6 +31,7 @@ plugins_onnx_la_SOURCES = \
 	plugins/onnx/operators/normalization.c \
 	plugins/onnx/operators/padding.c \
 	plugins/onnx/operators/products.c \
+	plugins/onnx/operators/quantized.c \
 	plugins/onnx/operators/random.c \
 	plugins/onnx/operators/ranks.c \
 	plugins/onnx/operators/recurrent.c \

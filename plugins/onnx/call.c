@@ -1,5 +1,6 @@
 /* One call of a graph: binding its inputs and state, and handing out its results. */
 #include "compute.h"
+#include "dtypes.h"
 #include "rows.h"
 #include "trace.h"
 
@@ -76,7 +77,10 @@ static cgr_status bind_input(binding *self, const port *input, const cgr_tensor 
         if (size->symbol[0] && cgr_map_put(self->sizes, size->symbol, &shape->dims[axis], error))
             return error->status;
     }
-    return put(self, input->wire, cgr_cast(self->call, tensor, input->dtype));
+    tensor = cgr_cast(self->call, tensor, input->dtype);
+    if (input->wire->dtype == ONNX_INT8) /* a number out of its range fails the run */
+        tensor = dtype_widen(self->call, dtype_narrow(self->call, tensor, ONNX_INT8), ONNX_INT8);
+    return put(self, input->wire, tensor);
 }
 
 /* The axis that "batch_axes" gives, or else the first whose symbol an input has too, or else the

@@ -21,11 +21,35 @@ cgr_status file_read(cgr_load *load, onnx_file *self);
 
 bool is_standard_domain(const char *domain);
 
-/* From ONNX's number for a dtype. One that is not supported is refused by name. */
+/* The supported dtypes, by ONNX's numbers. */
+typedef enum onnx_dtype {
+    ONNX_UNKNOWN,
+    ONNX_FLOAT32,
+    ONNX_UINT8,
+    ONNX_INT8,
+    ONNX_INT16 = 5,
+    ONNX_INT32,
+    ONNX_INT64,
+    ONNX_BOOL = 9,
+    ONNX_FLOAT16,
+    ONNX_FLOAT64,
+    ONNX_BFLOAT16 = 16
+} onnx_dtype;
+
+/* ONNX_UNKNOWN for one that is not supported. */
+onnx_dtype dtype_known(int64_t code);
+const char *dtype_name(onnx_dtype dtype);
+
+/* The dtype of the tensors that carry it, and the one that those carry as it is. */
+cgr_dtype dtype_carrier(onnx_dtype dtype);
+onnx_dtype dtype_plain(cgr_dtype carrier);
+
+/* The carrier, from ONNX's number for a dtype. One that is not supported is refused by name. */
 cgr_status dtype_read(int64_t code, cgr_dtype *dtype, cgr_error *error);
 
 /* A tensor in the model's arena, whose data is inline or in a file beside the model's. Large data
- * is used where it lies, at any address; the rest is aligned. */
+ * is used where it lies, at any address; the rest is aligned. Of float16, bfloat16 and int8 it has
+ * the bits, for dtype_widen. */
 const cgr_tensor *tensor_read(cgr_load *load, onnx_file *file, const Onnx__Tensor *message);
 
 #endif

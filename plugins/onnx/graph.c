@@ -1,6 +1,6 @@
 /* Linking nodes by the names of their wires, and sorting those that the outputs need. */
 #include "graph.h"
-#include "translator.h"
+#include "dtypes.h"
 
 #include <string.h>
 
@@ -35,6 +35,12 @@ static cgr_status add_node(const cgr_load *load, const graph *self, const Onnx__
     return CGR_OK;
 }
 
+static onnx_dtype declared_dtype(const Onnx__Port *input)
+{
+    return input->type && input->type->tensor ? dtype_known(input->type->tensor->dtype)
+                                              : ONNX_UNKNOWN;
+}
+
 cgr_status graph_read(const cgr_load *load, onnx_file *file, const Onnx__Graph *message,
                       graph *self)
 {
@@ -44,14 +50,18 @@ cgr_status graph_read(const cgr_load *load, onnx_file *file, const Onnx__Graph *
         return load->error->status;
     for (size_t i = 0; i < message->n_initializers; i++) {
         const Onnx__Tensor *tensor = message->initializers[i];
-        if (!define(load, self, (wire){.name = tensor->name, .initializer = tensor}))
+        if (!define(load, self,
+                    (wire){.name = tensor->name,
+                           .initializer = tensor,
+                           .dtype = dtype_known(tensor->dtype)}))
             return load->error->status;
     }
     for (size_t i = 0; i < message->n_inputs; i++) {
         /* Some exporters list the initializers among the inputs too. */
         const char *name = message->inputs[i]->name;
         const wire *earlier = cgr_map_get(self->wires, name);
-        if (!(earlier && earlier->initializer) && !define(load, self, (wire){.name = name}))
+        if (!(earlier && earlier->initializer) &&
+            !define(load, self, (wire){.name = name, .dtype = declared_dtype(message->inputs[i])}))
             return load->error->status;
     }
     for (size_t i = 0; i < message->n_nodes; i++)
@@ -163,10 +173,12 @@ cgr_status graph_finish(cgr_load *load, const graph *self)
 {
     if (refuse_unsupported(load, self))
         return load->error->status;
-    for (node *each = self->first; each; each = each->next)
+    for (node *each = self->first; each; each = each->next) {
         if (translator_check(each, load->error) ||
             (each->translator->load && each->translator->load(load, self->file, each)))
             return node_blame(each, load->error);
+        dtypes_infer(each);
+    }
     for (size_t i = 0; i < self->needed_count; i++) {
         wire *each = self->needed[i];
         if (each->initializer &&

@@ -12,6 +12,7 @@ typedef struct wire {
     node *source;
     const Onnx__Tensor *initializer;
     const cgr_tensor *constant; /* the initializer, once it is needed */
+    onnx_dtype dtype;           /* see dtypes.h; unknown leaves it to the tensor */
     bool needed;
     size_t index; /* among the needed wires */
 } wire;

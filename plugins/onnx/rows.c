@@ -179,7 +179,9 @@ static void follow_reduction(axis_links *self, const node *each)
 /* Gemm too, whose third input broadcasts. A vector on either side takes an axis from the result. */
 static void follow_product(axis_links *self, const node *each)
 {
-    const wire *a = each->inputs[0], *b = each->inputs[1], *result = each->outputs[0];
+    size_t count = each->message->n_inputs; /* 8 in QLinearMatMul, whose first three are for a */
+    const wire *a = each->inputs[0], *b = each->inputs[count == 8 ? 3 : 1],
+               *result = each->outputs[0];
     size_t left = rank_of(self, a), right = rank_of(self, b), rank = rank_of(self, result);
     size_t flip_a = setting(each, "transA", 0) != 0, flip_b = setting(each, "transB", 0) != 0;
     size_t stacked = rank - (left > 1) - (right > 1);
@@ -195,7 +197,7 @@ static void follow_product(axis_links *self, const node *each)
         carry_first(self, b, right - 2, result, stacked - (right - 2));
         carry(self, b, right - 1 - flip_b, result, rank - 1);
     }
-    const wire *added = each->message->n_inputs > 2 ? each->inputs[2] : NULL;
+    const wire *added = count == 3 ? each->inputs[2] : NULL;
     if (rank_of(self, added) <= rank)
         carry_first(self, added, rank_of(self, added), result, rank - rank_of(self, added));
 }
@@ -308,8 +310,9 @@ static const struct rule {
     {follow_reduction, CGR_NAMES("ArgMax", "ArgMin", "ReduceL1", "ReduceL2", "ReduceLogSum",
                                  "ReduceLogSumExp", "ReduceMax", "ReduceMean", "ReduceMin",
                                  "ReduceProd", "ReduceSum", "ReduceSumSquare")},
-    {follow_product, CGR_NAMES("Gemm", "MatMul")},
-    {follow_convolution, CGR_NAMES("Conv", "ConvTranspose", "DepthToSpace", "SpaceToDepth")},
+    {follow_product, CGR_NAMES("Gemm", "MatMul", "MatMulInteger", "QLinearMatMul")},
+    {follow_convolution, CGR_NAMES("Conv", "ConvInteger", "ConvTranspose", "DepthToSpace",
+                                   "QLinearConv", "SpaceToDepth")},
     {follow_gather_nd, CGR_NAMES("GatherND")},
     {follow_scatter_nd, CGR_NAMES("ScatterND")},
     {follow_einsum, CGR_NAMES("Einsum")},

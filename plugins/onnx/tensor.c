@@ -11,19 +11,63 @@ static const struct {
     bool supported;
     cgr_dtype dtype;
 } dtypes[] = {
-    {.name = "undefined"},      {"float32", true, CGR_FLOAT32},
-    {"uint8", true, CGR_UINT8}, {.name = "int8"},
-    {.name = "uint16"},         {"int16", true, CGR_INT16},
-    {"int32", true, CGR_INT32}, {"int64", true, CGR_INT64},
-    {.name = "string"},         {"bool", true, CGR_BOOL},
-    {.name = "float16"},        {"float64", true, CGR_FLOAT64},
-    {.name = "uint32"},         {.name = "uint64"},
-    {.name = "complex64"},      {.name = "complex128"},
-    {.name = "bfloat16"},       {.name = "float8e4m3fn"},
-    {.name = "float8e4m3fnuz"}, {.name = "float8e5m2"},
-    {.name = "float8e5m2fnuz"}, {.name = "uint4"},
+    {.name = "undefined"},
+    {"float32", true, CGR_FLOAT32},
+    {"uint8", true, CGR_UINT8},
+    {"int8", true, CGR_INT16},
+    {.name = "uint16"},
+    {"int16", true, CGR_INT16},
+    {"int32", true, CGR_INT32},
+    {"int64", true, CGR_INT64},
+    {.name = "string"},
+    {"bool", true, CGR_BOOL},
+    {"float16", true, CGR_FLOAT32},
+    {"float64", true, CGR_FLOAT64},
+    {.name = "uint32"},
+    {.name = "uint64"},
+    {.name = "complex64"},
+    {.name = "complex128"},
+    {"bfloat16", true, CGR_FLOAT32},
+    {.name = "float8e4m3fn"},
+    {.name = "float8e4m3fnuz"},
+    {.name = "float8e5m2"},
+    {.name = "float8e5m2fnuz"},
+    {.name = "uint4"},
     {.name = "int4"},
+    {.name = "float4e2m1"},
+    {.name = "float8e8m0"},
+    {.name = "uint2"},
+    {.name = "int2"},
 };
+
+onnx_dtype dtype_known(int64_t code)
+{
+    return (uint64_t)code < CGR_COUNT(dtypes) && dtypes[code].supported ? (onnx_dtype)code
+                                                                        : ONNX_UNKNOWN;
+}
+
+const char *dtype_name(onnx_dtype dtype)
+{
+    return dtypes[dtype].name;
+}
+
+cgr_dtype dtype_carrier(onnx_dtype dtype)
+{
+    return dtypes[dtype].dtype;
+}
+
+onnx_dtype dtype_plain(cgr_dtype carrier)
+{
+    for (size_t code = 0; code < CGR_COUNT(dtypes); code++)
+        if (strcmp(dtypes[code].name, cgr_dtype_name(carrier)) == 0)
+            return dtype_known((int64_t)code);
+    return ONNX_UNKNOWN;
+}
+
+static bool is_half(int32_t code)
+{
+    return code == ONNX_FLOAT16 || code == ONNX_BFLOAT16;
+}
 
 cgr_status dtype_read(int64_t code, cgr_dtype *dtype, cgr_error *error)
 {
@@ -46,10 +90,11 @@ static cgr_status read_shape(const cgr_load *load, const Onnx__Tensor *message, 
             return DAMAGED(load->error, "%" PRId64 " is not a size", message->dims[axis]);
         shape->dims[shape->rank++] = (size_t)message->dims[axis];
     }
-    if (dtype_read(message->dtype, &shape->dtype, load->error) ||
-        !cgr_tensor_wrap(load->arena, shape, NULL, load->error))
+    if (dtype_read(message->dtype, &shape->dtype, load->error))
         return load->error->status;
-    return CGR_OK;
+    if (is_half(message->dtype) || message->dtype == ONNX_INT8)
+        shape->dtype = is_half(message->dtype) ? CGR_INT16 : CGR_UINT8;
+    return cgr_tensor_wrap(load->arena, shape, NULL, load->error) ? CGR_OK : load->error->status;
 }
 
 static const char *external_entry(const Onnx__Tensor *message, const char *key)
@@ -94,17 +139,22 @@ static cgr_status find_external(cgr_load *load, const Onnx__Tensor *message, cgr
     return CGR_OK;
 }
 
-/* Dtypes narrower than int32 are listed as int32. */
+/* Dtypes narrower than int32 are listed as int32, and floats among them by their bits. */
 static cgr_status narrow(const cgr_load *load, const Onnx__Tensor *message, cgr_dtype dtype,
                          cgr_string *data)
 {
     void *narrowed = cgr_alloc(load->arena, message->n_int32s, cgr_dtype_size(dtype), load->error);
     if (!narrowed)
         return load->error->status;
+    int32_t low = message->dtype == ONNX_INT16  ? INT16_MIN
+                  : message->dtype == ONNX_INT8 ? INT8_MIN
+                                                : 0;
+    int32_t high = low + (dtype == CGR_INT16 ? UINT16_MAX : UINT8_MAX);
     for (size_t i = 0; i < message->n_int32s; i++) {
         int32_t number = message->int32s[i];
-        if (number != (dtype == CGR_INT16 ? (int16_t)number : (uint8_t)number))
-            return DAMAGED(load->error, "%" PRId32 " is no %s", number, cgr_dtype_name(dtype));
+        if (number < low || number > high)
+            return DAMAGED(load->error, "%" PRId32 " is no %s", number,
+                           dtypes[message->dtype].name);
         if (dtype == CGR_INT16)
             ((int16_t *)narrowed)[i] = (int16_t)number;
         else
@@ -164,11 +214,14 @@ static cgr_status find_data(cgr_load *load, const onnx_file *file, const Onnx__T
     return CGR_OK;
 }
 
-static cgr_status check_data(const cgr_shape *shape, cgr_string data, cgr_error *error)
+static cgr_status check_data(const Onnx__Tensor *message, const cgr_shape *shape, cgr_string data,
+                             cgr_error *error)
 {
     if (data.size != cgr_shape_bytes(shape))
-        return DAMAGED(error, "%s takes %zu bytes, but the file gives %zu",
-                       cgr_shape_label(shape).text, cgr_shape_bytes(shape), data.size);
+        return DAMAGED(error, "%s%s takes %zu bytes, but the file gives %zu",
+                       dtypes[message->dtype].name,
+                       cgr_shape_label(shape).text + strlen(cgr_dtype_name(shape->dtype)),
+                       cgr_shape_bytes(shape), data.size);
     for (size_t i = 0; shape->dtype == CGR_BOOL && i < data.size; i++)
         if ((uint8_t)data.bytes[i] > 1)
             return DAMAGED(error, "%d is no bool", (uint8_t)data.bytes[i]);
@@ -193,7 +246,8 @@ const cgr_tensor *tensor_read(cgr_load *load, onnx_file *file, const Onnx__Tenso
         return NULL;
     cgr_string data = {"", cgr_shape_bytes(&shape)};
     if (find_data(load, file, message, shape.dtype, &data) ||
-        check_data(&shape, data, load->error) || charge(load, data.size, &file->tensor_bytes))
+        check_data(message, &shape, data, load->error) ||
+        charge(load, data.size, &file->tensor_bytes))
         return NULL;
     uintptr_t address = (uintptr_t)data.bytes;
     if (data.size < LARGE_DATA)

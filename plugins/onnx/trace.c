@@ -1,7 +1,7 @@
 /* Calling each node's translator on the tensors of its wires. */
 #include "trace.h"
 #include "compute.h"
-#include "translator.h"
+#include "dtypes.h"
 
 static cgr_status trace_node(cgr_call *call, int64_t opset, const node *each,
                              const cgr_tensor **wires)
@@ -17,8 +17,7 @@ static cgr_status trace_node(cgr_call *call, int64_t opset, const node *each,
         inputs[i] = each->inputs[i] ? wires[each->inputs[i]->index] : NULL;
 
     const translation self = {call, each, opset, inputs, inputs + count};
-    self.outputs[0] = each->translator->translate(&self);
-    if (!self.outputs[0])
+    if (dtypes_translate(&self))
         return call->error->status;
     for (size_t i = 0; i < message->n_outputs; i++)
         if (wants_output(&self, i) && (wires[each->outputs[i]->index] = self.outputs[i]) == NULL)
@@ -30,7 +29,9 @@ cgr_status trace_graph(cgr_call *call, const graph *self, const cgr_tensor **wir
 {
     for (size_t i = 0; i < self->needed_count; i++) {
         const wire *each = self->needed[i];
-        if (each->constant && (wires[i] = constant_of(call, each->name, each->constant)) == NULL)
+        if (each->constant &&
+            (wires[i] = dtype_widen(call, constant_of(call, each->name, each->constant),
+                                    each->dtype)) == NULL)
             return call->error->status;
     }
     const char *outer = call->label;

@@ -23,7 +23,7 @@ const translator *translator_find(const Onnx__Node *message, int64_t opset)
         recurrent_translators,  counting_translators,   attention_translators,
         coordinate_translators, einsum_translators,     resize_translators,
         padding_translators,    logic_translators,      random_translators,
-        rank_translators,
+        rank_translators,       cast_translators,       quantized_translators,
     };
     for (size_t i = 0; i < CGR_COUNT(families) && is_standard_domain(message->domain); i++)
         for (const translator *each = families[i]; each->name; each++)

@@ -80,6 +80,7 @@ extern const translator activation_translators[], arithmetic_translators[], cons
 extern const translator attention_translators[], coordinate_translators[], counting_translators[],
     einsum_translators[], resize_translators[], padding_translators[];
 extern const translator logic_translators[], random_translators[], rank_translators[];
+extern const translator cast_translators[], quantized_translators[];
 
 /* NULL if the operator is not supported in this opset. */
 const translator *translator_find(const Onnx__Node *message, int64_t opset);

@@ -81,10 +81,11 @@ if X86_64
 noinst_LTLIBRARIES += plugins/ops/libavx2.la plugins/ops/libavx512.la
 plugins_ops_libkernels_la_LIBADD += plugins/ops/libavx2.la plugins/ops/libavx512.la
 plugins_ops_libavx2_la_SOURCES = plugins/ops/kernels/vector.c
-plugins_ops_libavx2_la_CFLAGS = $(KERNEL_CFLAGS) -DVARIANT=avx2 -mavx2 -mfma
+plugins_ops_libavx2_la_CFLAGS = $(KERNEL_CFLAGS) -DVARIANT=avx2 -mavx2 -mfma -mf16c
 plugins_ops_libavx512_la_SOURCES = plugins/ops/kernels/vector.c
-plugins_ops_libavx512_la_CFLAGS = $(KERNEL_CFLAGS) -DVARIANT=avx512 -mavx512f -mfma
+plugins_ops_libavx512_la_CFLAGS = $(KERNEL_CFLAGS) -DVARIANT=avx512 -mavx512f -mavx512bw -mfma
 endif
 
+include plugins/ops/narrow/Makefile.am
 include plugins/ops/networks/Makefile.am
 include plugins/ops/passes/Makefile.am

@@ -10,6 +10,7 @@ check_PROGRAMS += tests/check-onnx
 TESTS += tests/check-onnx
 tests_check_onnx_SOURCES = \
 	tests/embed/heap.c \
+	tests/onnx/dtypes.c \
 	tests/onnx/elementary.c \
 	tests/onnx/file.c \
 	tests/onnx/fuse.c \
@@ -18,6 +19,7 @@ tests_check_onnx_SOURCES = \
 	tests/onnx/operators.h \
 	tests/onnx/parts.c \
 	tests/onnx/ports.c \
+	tests/onnx/quantized.c \
 	tests/onnx/random.c \
 	tests/onnx/recurrent.c \
 	tests/onnx/reductions.c \

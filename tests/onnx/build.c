@@ -16,6 +16,17 @@ static int32_t dtype_code(cgr_dtype dtype)
     return codes[dtype];
 }
 
+static int32_t port_code(const char *name)
+{
+    static const char *const narrow[] = {[3] = "int8", [10] = "float16", [16] = "bfloat16"};
+    for (size_t code = 0; code < CGR_COUNT(narrow); code++)
+        if (narrow[code] && strcmp(narrow[code], name) == 0)
+            return (int32_t)code;
+    cgr_dtype dtype;
+    assert_ok(cgr_dtype_parse(name, &dtype, &error));
+    return dtype_code(dtype);
+}
+
 static void fill_with_noise(const cgr_tensor *tensor, uint64_t key)
 {
     for (size_t i = 0; i < cgr_shape_count(cgr_tensor_shape(tensor)); i++)
@@ -117,13 +128,11 @@ static Onnx__Port *port_message(const char *name, const cgr_nest *json)
     message->name = (char *)name;
     if (!json)
         return message;
-    cgr_dtype dtype;
-    assert_ok(cgr_dtype_parse(cgr_nest_text(cgr_nest_item(json, 0)), &dtype, &error));
     message->type = NEW(Onnx__Type, ONNX__TYPE__INIT);
     Onnx__Type__Tensor *type = message->type->tensor =
         NEW(Onnx__Type__Tensor, ONNX__TYPE__TENSOR__INIT);
     type->has_dtype = true;
-    type->dtype = dtype_code(dtype);
+    type->dtype = port_code(cgr_nest_text(cgr_nest_item(json, 0)));
     Onnx__Shape *shape = type->shape = NEW(Onnx__Shape, ONNX__SHAPE__INIT);
     ROOM(shape->dims, shape->n_dims = cgr_nest_size(json) - 1);
     for (size_t axis = 0; axis < shape->n_dims; axis++) {

@@ -19,6 +19,7 @@ enum {
 /* ONNX's numbers for dtypes. */
 enum {
     FLOAT32 = 1,
+    UINT16 = 4,
     FLOAT16 = 10,
     BFLOAT16 = 16
 };
@@ -40,8 +41,8 @@ static const struct {
 } refusals[] = {
     {"unsupported operator", OTHER_OPERATOR},
     {"names no opset", OTHER_OPERATOR},
-    {"dtype float", OTHER_DTYPE},
-    {"float64", OTHER_DTYPE},
+    {"dtype float8", OTHER_DTYPE},
+    {"dtype float4", OTHER_DTYPE},
     {"one and two dimensions", OTHER_MODE},
     {"mode \"cubic\"", OTHER_MODE},
     {"training_mode", OTHER_MODE},
@@ -234,6 +235,11 @@ static verdict judge(const char *folder, bool all_constant)
     const Onnx__Graph *graph = model->graph;
     if (!are_tensors(graph->n_inputs, graph->inputs) ||
         !are_tensors(graph->n_outputs, graph->outputs))
+        return OTHER_DTYPE;
+
+    /* Old cases give bfloat16 as uint16, and truncate where the specification rounds. */
+    if (strstr(folder, "BFLOAT16") && (case_tensor(folder, "input", 0)->dtype == UINT16 ||
+                                       case_tensor(folder, "output", 0)->dtype == UINT16))
         return OTHER_DTYPE;
 
     /* A case names the opset that last changed its operator, which may hold in later ones too. */

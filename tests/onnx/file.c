@@ -120,8 +120,8 @@ TEST(a_tensor_that_lies_is_refused)
     weights->dims[0] = -2;
     assert_refused(model_spec(model, ""), NULL, "-2 is not a size");
     weights->dims[0] = 4;
-    weights->dtype = 10;
-    assert_refused(model_spec(model, ""), NULL, "float16");
+    weights->dtype = 12;
+    assert_refused(model_spec(model, ""), NULL, "uint32");
 }
 
 TEST(the_highest_opset_counts)

@@ -52,7 +52,7 @@ TEST(an_attribute_is_never_ignored)
                          "\"alpha\" must be a float");
     assert_graph_refused(GRAPH("['y', 'Gelu', 'x', {'approximate': 'fast'}]"), "[[1, 2]]",
                          "\"fast\"");
-    assert_graph_refused(GRAPH("['y', 'Cast', 'x', {'to': 16}]"), "[[1, 2]]", "bfloat16");
+    assert_graph_refused(GRAPH("['y', 'Cast', 'x', {'to': 17}]"), "[[1, 2]]", "float8e4m3fn");
     assert_graph_refused(GRAPH("['y', 'Constant', {'value_string': 'a'}]"), NULL, "value_string");
 }
 

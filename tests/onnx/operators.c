@@ -58,7 +58,6 @@ TEST(unlike_dtypes_are_not_joined)
     assert_graph_refused(
         GRAPH(17, "'float32', 1", "'k': [1]", "['y', 'Concat', 'x', 'k', {'axis': 0}]"), "[1]",
         "int64");
-    assert_graph_refused(GRAPH(17, "'float64', 1", "", "['y', 'Tanh', 'x']"), "[1]", "float64");
 }
 
 TEST(an_average_counts_its_padding_but_not_its_overhang)

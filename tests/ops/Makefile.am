@@ -38,6 +38,7 @@ tests_check_kernels_SOURCES = \
 	tests/ops/kernels/exceptions.c \
 	tests/ops/kernels/main.c \
 	tests/ops/kernels/products.c \
+	tests/ops/kernels/quantized.c \
 	tests/ops/kernels/rows.c \
 	tests/ops/kernels/rules.c
 tests_check_kernels_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)

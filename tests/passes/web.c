@@ -372,11 +372,51 @@ static const cgr_tensor *normalize(web *self, const cgr_tensor *x)
                   BINARY("divide", centered, UNARY("sqrt", BINARY("add", variance, NUMBER(0.1)))));
 }
 
+/* A matrix large enough to stay narrow, in any format, with a scale for each index of this axis. */
+static const cgr_tensor *narrow_weights(web *self, cgr_shape shape, size_t axis)
+{
+    cgr_call *call = self->call;
+    const cgr_tensor *tensor = cgr_tensor_new(call->arena, &shape, NULL, call->error);
+    for (size_t i = 0; i < cgr_shape_count(&shape); i++)
+        ((float *)cgr_tensor_data(tensor))[i] = (float)below(self, 1000) / 4000 - 0.125F;
+    tensor = cgr_constant(call, NULL, tensor);
+    double format = (double[]){0, 0, 5, 8}[below(self, 4)], low = below(self, 2) ? -128 : 0;
+    if (format)
+        return EMIT("widen", CGR_INPUTS(EMIT("narrow", CGR_INPUTS(tensor), format)), format);
+    shape.dims[!axis] = 1;
+    shape.dims[axis] = below(self, 2) ? shape.dims[axis] : 1;
+    const cgr_tensor *scale = cgr_tensor_new(call->arena, &shape, NULL, call->error);
+    const cgr_tensor *zero = cgr_tensor_new(call->arena, &shape, NULL, call->error);
+    for (size_t i = 0; i < cgr_shape_count(&shape); i++) {
+        ((float *)cgr_tensor_data(scale))[i] = (float)(1 + below(self, 3)) / 1000;
+        ((float *)cgr_tensor_data(zero))[i] = (float)low + 128 + (float)below(self, 2);
+    }
+    tensor = EMIT("quantize", CGR_INPUTS(tensor, scale, zero), low, low + 255);
+    if (low)
+        tensor = EMIT("widen", CGR_INPUTS(EMIT("narrow", CGR_INPUTS(tensor), 0)), 0);
+    return cgr_emit(call, "dequantize", CGR_INPUTS(tensor, scale, zero), CGR_NO_ATTRIBUTES);
+}
+
+/* Out to many units, and back to a few. */
+static const cgr_tensor *narrow_dense(web *self, const cgr_tensor *x)
+{
+    x = with_rows(self, x);
+    size_t sizes[] = {cgr_shape_last(&SHAPE(x)), 61 + below(self, 9), 70, 2};
+    for (size_t i = 0; i + 1 < CGR_COUNT(sizes); i++) {
+        size_t flip = below(self, 2);
+        const cgr_tensor *kernel = narrow_weights(
+            self, CGR_SHAPE(sizes[i + flip], sizes[i + !flip]), below(self, 5) ? !flip : flip);
+        const cgr_tensor *offsets = bias(self, sizes[i + 1]);
+        x = EMIT("dense", CGR_INPUTS(x, kernel, offsets), CGR_TANH, 0, (double)flip);
+    }
+    return x;
+}
+
 static const cgr_tensor *(*const motifs[])(web *self, const cgr_tensor *x) = {
-    map,       combine,  rejoin,     choose,           transpose, transpose, transpose,
-    reshape,   reshape,  slice,      reduce,           concat,    siblings,  dense,
-    matmul,    convolve, convolve,   softmax,          swish,     gelu,      flatten_and_dense,
-    normalize, mish,     hard_swish, normalize_groups, pick,      assign,
+    map,       combine,  rejoin,     choose,           transpose,    transpose, transpose,
+    reshape,   reshape,  slice,      reduce,           concat,       siblings,  dense,
+    matmul,    convolve, convolve,   softmax,          swish,        gelu,      flatten_and_dense,
+    normalize, mish,     hard_swish, normalize_groups, narrow_dense, pick,      assign,
 };
 
 static const cgr_tensor *total(web *self, const cgr_tensor *x)

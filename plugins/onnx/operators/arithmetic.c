@@ -1,4 +1,4 @@
-/* Arithmetic and casts, element by element. */
+/* Arithmetic, element by element. */
 #include "../compute.h"
 #include "../translator.h"
 
@@ -108,43 +108,6 @@ static const cgr_tensor *clip(const translation *self)
     return high ? compute_binary(call, "minimum", x, cgr_reshape(call, high, &(cgr_shape){0})) : x;
 }
 
-/* ONNX drops the high bits of an integer, where the op cast would fail the run. Shifting them out
- * and back leaves the low bits with their sign, around which an unsigned range is moved. */
-static const cgr_tensor *low_bits(cgr_call *call, const cgr_tensor *x, cgr_dtype dtype)
-{
-    const cgr_tensor *shift =
-        constant_integer(call, INT64_C(1) << (64 - 8 * cgr_dtype_size(dtype)), CGR_INT64);
-    const cgr_tensor *middle = dtype == CGR_UINT8 ? constant_integer(call, 128, CGR_INT64) : NULL;
-    x = cgr_cast(call, x, CGR_INT64);
-    if (dtype == CGR_UINT8)
-        x = compute_binary(call, "subtract", x, middle);
-    x = compute_binary(call, "divide", compute_binary(call, "multiply", x, shift), shift);
-    return dtype == CGR_UINT8 ? compute_binary(call, "add", x, middle) : x;
-}
-
-/* NaN is true, where the op cast would fail the run. */
-static const cgr_tensor *is_not_zero(cgr_call *call, const cgr_tensor *x)
-{
-    const cgr_tensor *zero =
-        compute_binary(call, "equal", x, constant_integer(call, 0, tensor_dtype(x)));
-    return compute_binary(call, "equal", zero, constant_integer(call, 0, CGR_BOOL));
-}
-
-/* "saturate" and "round_mode" concern only the 8-bit floats, which are refused. */
-static const cgr_tensor *cast(const translation *self)
-{
-    const cgr_tensor *x = self->inputs[0];
-    cgr_dtype from = tensor_dtype(x), to;
-    if (dtype_read(attribute_integer(self, "to", 0), &to, self->call->error))
-        return NULL;
-    if (cgr_dtype_is_float(from) && to == CGR_BOOL)
-        return is_not_zero(self->call, x);
-    if (cgr_dtype_is_integer(from) && cgr_dtype_is_integer(to) &&
-        cgr_dtype_size(to) < cgr_dtype_size(from))
-        x = low_bits(self->call, x, to);
-    return cgr_cast(self->call, x, to);
-}
-
 const translator arithmetic_translators[] = {
     TRANSLATOR("Abs", unary, 1, 1, NULL, .op = "abs"),
     TRANSLATOR("Acos", unary, 1, 1, NULL, .op = "acos"),
@@ -154,8 +117,6 @@ const translator arithmetic_translators[] = {
     TRANSLATOR("Asinh", unary, 1, 1, NULL, .op = "asinh"),
     TRANSLATOR("Atan", unary, 1, 1, NULL, .op = "atan"),
     TRANSLATOR("Atanh", unary, 1, 1, NULL, .op = "atanh"),
-    TRANSLATOR("Cast", cast, 1, 1,
-               TAKES(INTEGER("to", .required = true), INTEGER("saturate"), TEXT("round_mode"))),
     TRANSLATOR("Ceil", ceiling, 1, 1, NULL),
     TRANSLATOR("Clip", clip, 1, 3, TAKES(REAL("min"), REAL("max"))),
     TRANSLATOR("Cos", unary, 1, 1, NULL, .op = "cos"),

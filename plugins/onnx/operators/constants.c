@@ -1,6 +1,6 @@
 /* Operators that make a tensor from attributes or from a shape. */
 #include "../compute.h"
-#include "../translator.h"
+#include "../dtypes.h"
 
 static cgr_status load_value(cgr_load *load, onnx_file *file, node *self)
 {
@@ -41,7 +41,9 @@ static cgr_status load_constant(cgr_load *load, onnx_file *file, node *self)
 
 static const cgr_tensor *constant(const translation *self)
 {
-    return constant_of(self->call, self->node->outputs[0]->name, self->node->loaded);
+    const wire *result = self->node->outputs[0];
+    return dtype_widen(self->call, constant_of(self->call, result->name, self->node->loaded),
+                       result->dtype);
 }
 
 static const cgr_tensor *constant_of_shape(const translation *self)
@@ -52,6 +54,7 @@ static const cgr_tensor *constant_of_shape(const translation *self)
     if (read_integers(self, 0, "shape", &sizes) || read_sizes(self, sizes, &shape))
         return NULL;
     const cgr_tensor *fill = self->node->loaded ? self->node->loaded : cgr_scalar(call, 0);
+    fill = dtype_widen(call, fill, self->node->outputs[0]->dtype);
     return compute_expand(call, cgr_reshape(call, fill, &(cgr_shape){0}), &shape);
 }
 

@@ -18,7 +18,7 @@ static const cgr_tensor *without_rows(const translation *self, const cgr_tensor 
     return tensor_rank(self->inputs[0]) == 3 ? compute_squeeze(self->call, x, 2) : x;
 }
 
-static const cgr_tensor *conv(const translation *self)
+const cgr_tensor *window_convolve(const translation *self)
 {
     cgr_call *call = self->call;
     const cgr_tensor *weights = self->inputs[1], *bias = self->inputs[2];
@@ -61,7 +61,8 @@ static const cgr_tensor *max_pool(const translation *self)
     if (!image)
         return NULL;
     cgr_dtype dtype = tensor_dtype(image);
-    const cgr_tensor *reals = dtype == CGR_UINT8 ? cgr_cast(call, image, CGR_FLOAT32) : image;
+    const cgr_tensor *reals =
+        dtype == CGR_UINT8 || dtype == CGR_INT16 ? cgr_cast(call, image, CGR_FLOAT32) : image;
     const cgr_tensor *pooled =
         cgr_emit(call, "max_pool", CGR_INPUTS(pool_input(call, reals, &moves)),
                  CGR_ATTRIBUTES((double)moves.rows.size, (double)moves.columns.size,
@@ -110,16 +111,12 @@ static const cgr_tensor *average_pool(const translation *self)
     return without_rows(self, means);
 }
 
-#define WINDOW_RULES                                                                     \
-    TEXT("auto_pad"), INTEGERS("dilations"), INTEGERS("kernel_shape"), INTEGERS("pads"), \
-        INTEGERS("strides")
-
 const translator window_translators[] = {
     TRANSLATOR("AveragePool", average_pool, 1, 1,
                TAKES(WINDOW_RULES, INTEGER("ceil_mode"), INTEGER("count_include_pad"))),
-    TRANSLATOR("Conv", conv, 2, 3, TAKES(WINDOW_RULES, INTEGER("group"))),
+    TRANSLATOR("Conv", window_convolve, 2, 3, TAKES(WINDOW_RULES, INTEGER("group"))),
     TRANSLATOR(
-        "ConvTranspose", conv, 2, 3,
+        "ConvTranspose", window_convolve, 2, 3,
         TAKES(WINDOW_RULES, INTEGER("group"), INTEGERS("output_padding"), INTEGERS("output_shape")),
         .kind = TRANSPOSED_WINDOW),
     TRANSLATOR("MaxPool", max_pool, 1, 1,

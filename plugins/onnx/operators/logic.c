@@ -69,9 +69,13 @@ static const cgr_tensor *is_infinite(const translation *self)
     bool positive = attribute_integer(self, "detect_positive", 1) != 0;
     if (!negative && !positive)
         return compute_expand(call, truth(call, false), cgr_tensor_shape(x));
-    if (negative && positive)
-        x = compute_unary(call, "abs", x);
-    return compute_binary(call, "equal", x, cgr_scalar(call, positive ? HUGE_VALF : -HUGE_VALF));
+    const cgr_tensor *end =
+        cgr_cast(call, cgr_scalar(call, positive ? HUGE_VALF : -HUGE_VALF), tensor_dtype(x));
+    const cgr_tensor *found = compute_binary(call, "equal", x, end);
+    if (!negative || !positive)
+        return found;
+    end = cgr_cast(call, cgr_scalar(call, -HUGE_VALF), tensor_dtype(x));
+    return either(call, found, compute_binary(call, "equal", x, end));
 }
 
 const translator logic_translators[] = {

@@ -45,6 +45,13 @@ static inline int64_t sweep_place(const sweep *along, int64_t stop, int64_t elem
     return along->skipped + stop * along->stride - along->before + element * along->dilation;
 }
 
+#define WINDOW_RULES                                                                     \
+    TEXT("auto_pad"), INTEGERS("dilations"), INTEGERS("kernel_shape"), INTEGERS("pads"), \
+        INTEGERS("strides")
+
+/* The translator of Conv. */
+const cgr_tensor *window_convolve(const translation *self);
+
 /* MaxPool's second output, for an image [N,C,H,W]. */
 const cgr_tensor *window_argmax(const translation *self, const cgr_tensor *image,
                                 const window *moves);

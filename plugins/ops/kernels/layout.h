@@ -2,12 +2,7 @@
 #ifndef OPS_KERNELS_LAYOUT_H
 #define OPS_KERNELS_LAYOUT_H
 
-#include "lanes.h"
-
-enum {
-    PANEL_VECTORS = 2,
-    PANEL = PANEL_VECTORS * LANES
-};
+#include "panel.h"
 
 typedef VECTOR_OF(float, 4) quad;
 

@@ -2,6 +2,7 @@
 #ifndef OPS_PASSES_H
 #define OPS_PASSES_H
 
+#include "../narrow/narrow.h"
 #include "../networks/networks.h"
 
 #include <cgraph/graph.h>
@@ -10,12 +11,12 @@
 
 extern const cgr_pass simplify_pass, idioms_pass, transposes_pass, products_pass;
 extern const cgr_pass siblings_pass, elements_pass;
-extern const cgr_pass blocks_pass, padding_pass;
+extern const cgr_pass blocks_pass, narrow_pass, padding_pass;
 
 /* In the order in which they run: each finds the forms that the ones before it leave. */
 #define STANDARD_PASSES                                                                          \
     &simplify_pass, &idioms_pass, &blocks_pass, &padding_pass, &transposes_pass, &products_pass, \
-        &siblings_pass, &elements_pass
+        &siblings_pass, &narrow_pass, &elements_pass
 
 /* A registry's copy of an op shares its name, and another plugin's op of that name does not. */
 static inline bool is_op(const cgr_node *node, const cgr_op *op)
@@ -100,11 +101,15 @@ static inline const cgr_tensor *in_place_of(cgr_call *call, const cgr_node *node
     return cgr_reshape(call, tensor, node->outputs);
 }
 
+/* narrow.c: whether a matrix is better read in the 16 or 8 bits that it is stored in. */
+bool stays_narrow(const cgr_value *weights);
+
 /* Whether weights are small enough to be rewritten. That takes a second copy while the model loads,
  * and saves a step that costs next to nothing beside a product with larger ones. */
 static inline bool is_worth_copying(const cgr_value *weights)
 {
-    return is_constant(weights) && cgr_shape_bytes(shape_of(weights)) <= (size_t)8 << 20;
+    return is_constant(weights) && cgr_shape_bytes(shape_of(weights)) <= (size_t)8 << 20 &&
+           !stays_narrow(weights);
 }
 
 /* simplify.c: whether each element of the node's result comes from the same place in its operands,

@@ -15,6 +15,7 @@ int main(void)
         test_rows(kernels);
         test_products(kernels);
         test_networks(kernels);
+        test_quantized(kernels);
         test_rules(kernels);
         test_exceptions(kernels);
         puts("agrees with scalar");
