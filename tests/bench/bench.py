@@ -19,24 +19,20 @@ from measure import Command, figures, in_turns, least, on_cores, run, start_up
 # The headings, then the rows.
 Table = Iterator[list[object]]
 
-# Workload, batch, and the least speed-up over ONNX Runtime.
+# Workload and batch.
 INFERENCE = [
-    ("mlp-small", 1, 11.0),
-    ("mlp-small", 256, 1.1),
-    ("mlp-wide", 1, 1.8),
-    ("mlp-wide", 256, 1.0),
-    ("many-inputs", 1, 120.0),
-    ("many-inputs", 256, 2.2),
-    ("lstm-step", 1, 2.7),
-    ("atari-cnn", 1, 1.15),
-    ("atari-cnn", 32, 1.05),
-    ("chain-1000", 1, 80.0),
+    *((name, batch) for name in ("mlp-small", "mlp-wide", "many-inputs") for batch in (1, 256)),
+    ("lstm-step", 1),
+    ("atari-cnn", 1),
+    ("atari-cnn", 32),
+    ("chain-1000", 1),
 ]
+EXPORTS = ("robot", "robot-float16", "robot-int8", "transformer", "diffusion", "mobilenet")
 BATCHES = (1, 2, 3, 5, 8, 16)
-# Batch, activation and widths, and the least speed-up over PyTorch.
+# Batch, activation and widths.
 TRAINING = {
-    "train-small": ((64, "tanh", [8, 64, 64, 4]), 10.0),
-    "train-wide": ((128, "relu", [784, 256, 10]), 1.4),
+    "train-small": (64, "tanh", [8, 64, 64, 4]),
+    "train-wide": (128, "relu", [784, 256, 10]),
 }
 THREADED = [("mlp-small", 1), ("mlp-wide", 1), ("mlp-wide", 256), ("atari-cnn", 32)]
 
@@ -58,7 +54,8 @@ class Bench:
         if path.suffix == ".json":
             workloads.write_json(path, workloads.specs()[path.stem])
         elif not path.exists():
-            run(peers.script(peers.ONNX_RUNTIME, "onnx_models.py", self.folder))
+            writer = "torch_models.py" if path.stem in EXPORTS else "onnx_models.py"
+            run(peers.script(peers.ONNX_RUNTIME, writer, self.folder))
         return path
 
     def ours(self, model: Path, batch: int) -> Command:
@@ -84,75 +81,82 @@ def duration(ns: float) -> str:
     return f"{number(ns / scale)} {unit}"
 
 
-def ratio(theirs: float, ours: float, target: float = 0) -> str:
-    return number(theirs / ours) + (" (short)" if theirs / ours < target else "")
+def ratio(theirs: float, ours: float) -> str:
+    return number(theirs / ours)
 
 
-def versus(theirs: float, ours: float, target: float) -> list[str]:
-    return [duration(theirs), duration(ours), ratio(theirs, ours, target)]
+def versus(theirs: float, ours: float) -> list[str]:
+    return [duration(theirs), duration(ours), ratio(theirs, ours)]
 
 
 def inference(bench: Bench) -> Table:
     ours = ["Spec", "Ratio", "`.onnx`", "Ratio"]
-    yield ["Workload", "Batch", "ONNX Runtime", *ours, "Target", "Spec, 99.9th"]
-    for name, batch, target in INFERENCE:
+    yield ["Workload", "Batch", "ONNX Runtime", *ours, "Spec, 99.9th"]
+    for name, batch in INFERENCE:
         spec, onnx = bench.model(f"{name}.json"), bench.model(f"{name}.onnx")
         commands = bench.theirs(onnx, batch), bench.ours(spec, batch), bench.ours(onnx, batch)
         sides = in_turns(bench.rounds, *commands)
         theirs, from_spec, from_onnx = (least(runs, "min_ns") for runs in sides)
         tail = statistics.median(one["p999_ns"] for one in sides[1])
-        times = versus(theirs, from_spec, target) + versus(theirs, from_onnx, target)[1:]
-        yield [name, batch, *times, f"{target:g}", duration(tail)]
+        times = versus(theirs, from_spec) + versus(theirs, from_onnx)[1:]
+        yield [name, batch, *times, duration(tail)]
 
 
 def sizes(bench: Bench) -> Table:
     yield ["Width", *(f"Batch {batch}" for batch in BATCHES)]
     for width in workloads.WIDTHS:
         times = (bench.compare(bench.model(f"mlp-{width}.onnx"), batch) for batch in BATCHES)
-        yield [width, *(f"{ratio(theirs, ours, 1)} at {duration(ours)}" for theirs, ours in times)]
+        yield [width, *(f"{ratio(theirs, ours)} at {duration(ours)}" for theirs, ours in times)]
+
+
+def files(bench: Bench, paths: list[Path]) -> Table:
+    yield ["Model", "ONNX Runtime", "cgraph", "Ratio"]
+    for path in paths:
+        yield [path.stem, *versus(*bench.compare(path, 1))]
+
+
+def exports(bench: Bench) -> Table:
+    return files(bench, [bench.model(f"{name}.onnx") for name in EXPORTS])
 
 
 def policies(bench: Bench) -> Table:
-    yield ["File", "ONNX Runtime", "cgraph", "Ratio"]
-    for path in bench.policies:
-        theirs, ours = bench.compare(path, 1)
-        yield [path.stem, *versus(theirs, ours, 1)]
+    return files(bench, bench.policies)
 
 
 def learning(bench: Bench) -> Table:
-    yield ["Workload", "Peer", "Its time", "cgraph", "Ratio", "Target"]
+    yield ["Workload", "Peer", "Its time", "cgraph", "Ratio"]
     rounds = min(bench.rounds, 2)
 
     source = workloads.write_traces_source(bench.folder)
     peer = peers.script(peers.TENSORFLOW, "tf_data.py", source, 40)
     theirs, ours = in_turns(rounds, peer, ["cgraph-data", "--count", "--limit", 500, source])
     batch_ns = least(ours, "process_ns") / least(ours, "batches")
-    yield ["reading, a batch", "tf.data", *versus(least(theirs, "batch_ns"), batch_ns, 10), 10]
+    yield ["reading, a batch", "tf.data", *versus(least(theirs, "batch_ns"), batch_ns)]
 
-    for name, ((batch, activation, widths), target) in TRAINING.items():
+    for name, (batch, activation, widths) in TRAINING.items():
         job = workloads.write_perceptron_job(bench.folder, batch, activation, widths)
         peer = peers.script(peers.PYTORCH, "torch_train.py", "step", batch, activation, *widths)
         theirs, ours = in_turns(rounds, peer, ["cgraph-train", job])
-        times = versus(least(theirs, "step_ns"), least(ours, "step_ns"), target)
-        yield [f"{name}, a step", "PyTorch", *times, f"{target:g}"]
+        times = versus(least(theirs, "step_ns"), least(ours, "step_ns"))
+        yield [f"{name}, a step", "PyTorch", *times]
 
     images = workloads.write_images(bench.folder)
     their_epoch = figures(peers.script(peers.PYTORCH, "torch_train.py", "epoch", images))
     our_epoch = figures(["cgraph-train", workloads.write_images_job(images)])
-    times = versus(their_epoch["total_ns"], our_epoch["process_ns"], 1)
-    yield ["images, an epoch", "PyTorch", *times, 1]
+    times = versus(their_epoch["total_ns"], our_epoch["process_ns"])
+    yield ["images, an epoch", "PyTorch", *times]
 
 
 def starting(bench: Bench) -> Table:
-    yield ["To the first result", "ONNX Runtime", "cgraph", "Ratio", "Target"]
+    yield ["To the first result", "ONNX Runtime", "cgraph", "Ratio"]
     model, line = bench.model("mlp-small.onnx"), json.dumps([[0.5] * 8])
     theirs, ours = [], []
     for _ in range(4 * bench.rounds):
         theirs.append(start_up([bench.driver, model, 1, 0], line))
         ours.append(start_up(["cgraph-run", model], line))
-    yield ["Time", *versus(least(theirs, "ns"), least(ours, "ns"), 5), 5]
+    yield ["Time", *versus(least(theirs, "ns"), least(ours, "ns"))]
     peaks = least(theirs, "bytes"), least(ours, "bytes")
-    yield ["Peak memory", *(f"{number(peak / 2**20)} MiB" for peak in peaks), ratio(*peaks, 4), 4]
+    yield ["Peak memory", *(f"{number(peak / 2**20)} MiB" for peak in peaks), ratio(*peaks)]
 
 
 def building(bench: Bench) -> Table:
@@ -168,12 +172,12 @@ def threads(bench: Bench) -> Table:
     def compare(command: Command, figure: str) -> list[str]:
         sides = in_turns(bench.rounds, [*command, "--threads", 1], [*command, "--threads", 2])
         one, two = (least(runs, figure) for runs in sides)
-        return versus(one, two, 0)
+        return versus(one, two)
 
     yield ["Workload", "Batch", "1 thread", "2 threads", "Ratio"]
     for name, batch in THREADED:
         yield [name, batch, *compare(bench.ours(bench.model(f"{name}.json"), batch), "min_ns")]
-    for name, (shape, _) in TRAINING.items():
+    for name, shape in TRAINING.items():
         job = workloads.write_perceptron_job(bench.folder, *shape)
         yield [f"{name}, a step", shape[0], *compare(["cgraph-train", job], "step_ns")]
     job = workloads.write_images_job(workloads.write_images(bench.folder))
@@ -182,6 +186,7 @@ def threads(bench: Bench) -> Table:
 
 SECTIONS: dict[str, Callable[[Bench], Table]] = {
     "inference": inference,
+    "exports": exports,
     "sizes": sizes,
     "policies": policies,
     "learning": learning,

@@ -9,10 +9,15 @@ from measure import Command, run
 
 HERE = Path(__file__).resolve().parent
 FOLDER = Path(os.environ.get("CGRAPH_PEERS", Path(tempfile.gettempdir(), "cgraph-peers")))
-ONNX_RUNTIME, PYTORCH, TENSORFLOW = "env", "pytorch-cpu", "tensorflow-cpu"
+
+# PyTorch exports models for ONNX Runtime, so the two share an environment.
+ONNX_RUNTIME = PYTORCH = "torch"
+TENSORFLOW = "tensorflow"
 PACKAGES = {
-    ONNX_RUNTIME: ["onnxruntime-cpp=1.24=*cpu*", "onnx", "numpy"],
-    PYTORCH: ["python=3.11", "numpy", "pytorch-cpu=2.13"],
+    PYTORCH: [
+        *("python=3.12", "pytorch-cpu=2.10", "onnx", "onnxscript"),
+        *("onnxruntime=1.24", "onnxruntime-cpp=1.24=*cpu*"),
+    ],
     TENSORFLOW: ["python=3.11", "numpy", "tensorflow-cpu=2.19"],
 }
 
