@@ -32,7 +32,7 @@ static const cgr_nest *rewrite(cgr_call *call, const cgr_node *node)
         return NULL;
     size_t size = node->outputs->dims[0], count = count_of(node->operands[1]);
     size_t block = block_size(indices, count, size);
-    if (block == 1)
+    if (block <= 1)
         return cgr_none();
     const cgr_shape list = {.dtype = CGR_INT64, .rank = 1, .dims = {count / block}};
     const cgr_tensor *starts = cgr_tensor_new(call->arena, &list, NULL, call->error);
