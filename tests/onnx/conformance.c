@@ -12,7 +12,7 @@
 
 /* How many pass in version 1.12 of the data. */
 enum {
-    OPERATOR_CASES = 591,
+    OPERATOR_CASES = 630,
     PYTORCH_CASES = 59
 };
 
