@@ -8,6 +8,7 @@
 #include <cgraph/map.h>
 
 #include <errno.h>
+#include <fenv.h>
 #include <jansson.h>
 #include <locale.h>
 #include <math.h>
@@ -359,7 +360,10 @@ const cgr_nest *cgri_json_parse_at(cgr_arena *arena, cgr_string document, cgri_p
         .word = {.arena = scratch, .error = error},
         .error = error,
     };
+    fenv_t host; /* which may trap the overflow of a number that is only to be refused */
+    (void)feholdexcept(&host);
     const cgr_nest *root = read_document(&self, start.file);
+    (void)fesetenv(&host);
     if (!root)
         blame_place(document, self.next, start, error);
     if (self.numbers)

@@ -1,5 +1,6 @@
 /* Reading and writing a model's parameters. */
 #include "model/usage.h"
+#include "value/internal.h"
 
 #include <string.h>
 
@@ -30,12 +31,15 @@ static cgri_parameter *as_parameter(cgr_arena *store, const char *path, const cg
         .path = path, .shape = *cgr_tensor_shape(tensor), .data = cgr_tensor_data(tensor)};
     given.shape.outer = 0;
     if (given.shape.dtype == CGR_FLOAT64) {
+        if (cgri_narrowing_check(tensor, error)) {
+            cgr_error_prefix(error, "%.200s: ", path);
+            return NULL;
+        }
         given.shape.dtype = CGR_FLOAT32;
         float *narrow = cgr_alloc_aligned(store, cgr_shape_bytes(&given.shape), error);
         if (!narrow)
             return NULL;
-        for (size_t i = 0; i < cgr_shape_count(&given.shape); i++)
-            narrow[i] = (float)cgr_tensor_number(tensor, i);
+        cgri_narrow(narrow, given.data, cgr_shape_count(&given.shape));
         given.data = narrow;
     }
     return cgr_duplicate(store, &given, 1, sizeof given, error);

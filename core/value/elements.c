@@ -1,5 +1,6 @@
 /* One tensor from plain data: find the shape, choose the dtype, store the elements. */
 #include "value/elements.h"
+#include "value/number.h"
 
 #include <math.h>
 #include <string.h>
@@ -179,10 +180,10 @@ static cgr_status store_real(const survey *found, const cgr_nest *value)
         ((double *)found->data)[found->stored] = real;
         return CGR_OK;
     }
-    float single = (float)real;
-    ((float *)found->data)[found->stored] = single;
-    return isinf(single) && !isinf(real) ? fail_element(found, value, ", which is out of range")
-                                         : CGR_OK;
+    if (cgri_overflows_single(real))
+        return fail_element(found, value, ", which is out of range");
+    ((float *)found->data)[found->stored] = (float)real;
+    return CGR_OK;
 }
 
 static cgr_status store_integer(const survey *found, const cgr_nest *value)

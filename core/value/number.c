@@ -1,6 +1,7 @@
 /* Numbers as text, the same in every locale. */
 #include "value/number.h"
 
+#include <fenv.h>
 #include <float.h>
 #include <math.h>
 #include <stdio.h>
@@ -17,6 +18,12 @@ typedef struct decimal {
 static const double powers_of_ten[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
                                        1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
                                        1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+
+bool cgri_overflows_single(double real)
+{
+    const double rounds_to_infinity = 0x1.ffffffp127;
+    return isfinite(real) && isgreaterequal(fabs(real), rounds_to_infinity);
+}
 
 size_t cgri_format_integer(char *text, int64_t integer)
 {
@@ -46,7 +53,11 @@ static double round_by_printing(double real, int precision, decimal *rounded)
         if (*next >= '0' && *next <= '9')
             rounded->digits = (10 * rounded->digits) + (*next - '0');
     rounded->exponent = (int)strtol(next + 1, NULL, 10) - precision + 1;
-    return strtod(text, NULL);
+    fenv_t host; /* the largest numbers round up to infinity, and a host may trap that */
+    (void)feholdexcept(&host);
+    double read = strtod(text, NULL);
+    (void)fesetenv(&host);
+    return read;
 }
 
 /* Rounds to `precision` digits, and returns what a reader would make of them. One operation on two

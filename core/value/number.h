@@ -7,6 +7,10 @@
 /* Room for any number and its NUL. */
 #define CGRI_NUMBER_SIZE 32
 
+/* Whether a finite number would become infinite as a float32. Trying it may stop a host that traps
+ * overflow. */
+bool cgri_overflows_single(double real);
+
 /* Each terminates the text and returns its length. */
 size_t cgri_format_integer(char *text, int64_t integer);
 

@@ -168,11 +168,10 @@ bool cgr_tensor_bounds(const cgr_tensor *tensor, double *low, double *high)
 
 cgr_status cgri_narrowing_check(const cgr_tensor *tensor, cgr_error *error)
 {
-    const double rounds_to_infinity = 0x1.ffffffp127;
     const double *reals = tensor->tensor->data;
     size_t count = reals ? cgr_shape_count(&tensor->tensor->shape) : 0;
     for (size_t i = 0; i < count; i++) {
-        if (!isfinite(reals[i]) || isless(fabs(reals[i]), rounds_to_infinity))
+        if (!cgri_overflows_single(reals[i]))
             continue;
         char digits[CGRI_NUMBER_SIZE];
         cgri_format_real(digits, reals[i], CGR_FLOAT64);

@@ -2,6 +2,8 @@
 #include "cell.h"
 
 #include <errno.h>
+#include <fenv.h>
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -88,20 +90,44 @@ static cgr_status refuse_number(const cell_reader *self, const char *text)
         "; decimal commas are read only with the delimiter \";\", and thousands separators never");
 }
 
+static double convert(const cell_reader *self, cgr_dtype dtype, const char *text, char **end,
+                      void *element)
+{
+    return dtype == CGR_FLOAT32 ? (*(float *)element = strtof_l(text, end, self->numbers))
+                                : (*(double *)element = strtod_l(text, end, self->numbers));
+}
+
+/* A host may trap overflow. Holding its traps is slow, so that is only for numbers that may be
+ * large. The text has `plain` characters before any exponent. */
+static double convert_safely(const cell_reader *self, cgr_dtype dtype, const char *text,
+                             size_t plain, char **end, void *element)
+{
+    long exponent = text[plain] ? strtol(text + plain + 1, NULL, 10) : 0;
+    if (exponent <= FLT_MAX_10_EXP - (long)plain)
+        return convert(self, dtype, text, end, element);
+    fenv_t host;
+    (void)feholdexcept(&host);
+    double real = convert(self, dtype, text, end, element);
+    (void)fesetenv(&host);
+    return real;
+}
+
 static cgr_status read_real(cell_reader *self, const column *wanted, char *text, void *element)
 {
+    /* The C library also reads hexadecimal, "nan" and "inf". */
+    size_t plain = strspn(text, DIGITS "+-.,");
+    if (text[plain] && text[plain + strspn(text + plain, DIGITS "+-eE")])
+        return refuse_number(self, text);
+
     cgr_dtype dtype = wanted->dtype;
     char *comma = self->decimal_commas ? strchr(text, ',') : NULL;
     if (comma)
         *comma = '.';
     char *end = NULL;
-    double real = dtype == CGR_FLOAT32 ? (*(float *)element = strtof_l(text, &end, self->numbers))
-                                       : (*(double *)element = strtod_l(text, &end, self->numbers));
+    double real = convert_safely(self, dtype, text, plain, &end, element);
     if (comma)
         *comma = ',';
-
-    /* The C library also reads hexadecimal, "nan" and "inf". */
-    if (*end || text[strspn(text, DIGITS "+-.,eE")])
+    if (*end)
         return refuse_number(self, text);
     if (isinf(real))
         return refuse_range(self, dtype, text);

@@ -4,6 +4,7 @@
 #include <cgraph/convert.h>
 #include <cgraph/path.h>
 
+#include <fenv.h>
 #include <locale.h>
 #include <pthread.h>
 
@@ -14,6 +15,16 @@ TEST(a_syntax_error_names_the_file_and_line)
     assert_refused(parsed(""), CGR_ERROR_FORMAT, "test.json:1:");
     assert_refused(cgr_json_parse(arena, "[\n1\0]", 5, "z", &error), CGR_ERROR_FORMAT, "z:2");
     assert_spells(parsed("\xef\xbb\xbf[1]"), "[1]");
+}
+
+TEST(large_numbers_raise_no_overflow_that_a_host_could_trap)
+{
+    feclearexcept(FE_ALL_EXCEPT);
+    assert_refused(parsed("1e999"), CGR_ERROR_FORMAT, "too big");
+    assert_refused(cgr_tensor_convert(arena, parsed("[1e300]"), CGR_FLOAT32, &error),
+                   CGR_ERROR_VALUE, "out of range");
+    assert_spells(parsed("1.7976931348623157e308"), "1.7976931348623157e308");
+    ck_assert(!fetestexcept(FE_OVERFLOW));
 }
 
 TEST(the_syntax_is_strict)

@@ -101,3 +101,14 @@ TEST(a_misspelled_parameter_that_was_set_early_earns_a_warning)
     assert_value(run_method(model, NULL, "[[3]]"), "[[6]]");
     assert_warned("dense/kernal");
 }
+
+TEST(float64_weights_past_the_range_of_float32_are_refused)
+{
+    cgr_model *model = load_spec("[" LINE "]");
+    const cgr_shape shape = {.dtype = CGR_FLOAT64, .rank = 2, .dims = {1, 1}};
+    const cgr_tensor *kernel = cgr_tensor_new(arena, &shape, &(double){1e39}, &error);
+    const cgr_nest *weights = cgr_dict_new(arena, 1, CGR_NAMES("dense/kernel"), &kernel, &error);
+    ck_assert_int_eq(cgr_model_set_parameters(model, weights, &error), CGR_ERROR_VALUE);
+    assert_says("dense/kernel", "1e39", "out of range");
+    assert_value(run_method(model, NULL, "[[3]]"), "[[6]]");
+}

@@ -1,5 +1,7 @@
 #include "sources.h"
 
+#include <fenv.h>
+
 #define XY "{'x': ['a', 'b'], 'y': 'c'}"
 #define XY_ROWS "{'x':[[1.5,2.0],[4.0,5.0]],'y':[3.0,-6.0]}"
 
@@ -15,6 +17,16 @@ static cgr_source *cell(const char *options, const char *text)
 {
     return table(cgr_format(arena, &error, "{'v': {'column': 'v', %s}}", options),
                  cgr_format(arena, &error, "n,v\n1,%s\n", text));
+}
+
+TEST(large_numbers_raise_no_overflow_that_a_host_could_trap)
+{
+    feclearexcept(FE_ALL_EXCEPT);
+    assert_fails(cell("'dtype': 'float32'", "4e38"), "range");
+    assert_fails(cell("'dtype': 'float32'", "400000000000000000000000000000000000000"), "range");
+    assert_fails(cell("'dtype': 'float64'", "1E+999"), "range");
+    assert_fails(cell("'dtype': 'float32'", "0x1p999"), "a number");
+    ck_assert(!fetestexcept(FE_OVERFLOW));
 }
 
 TEST(a_sheet_reads_alike_however_it_was_saved)
