@@ -69,9 +69,9 @@ static cgr_status find_held(const cgri_lowering *lowering, cgri_demand *demand)
     demand->is_new = !demand->held;
     if (!demand->held)
         return cgri_charge(&graph->store, demand->buffer.bytes);
-    atomic_fetch_add(&demand->held->users, 1);
+    bool was_idle = atomic_fetch_add(&demand->held->users, 1) == 0;
     demand->buffer.address = demand->held->data;
-    return CGR_OK;
+    return cgri_charge(&graph->store, was_idle ? demand->held->bytes : 0);
 }
 
 cgri_buffer *cgri_demand_buffer(cgri_lowering *lowering, cgri_value *value,
@@ -164,6 +164,4 @@ void cgri_settle_demands(const cgri_lowering *lowering, bool succeeded)
             model->bytes += demand->held->bytes;
         }
     }
-    if (succeeded)
-        cgri_model_drop_unused(model);
 }

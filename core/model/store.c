@@ -6,7 +6,8 @@ cgr_status cgri_charge(cgri_store *store, size_t bytes)
 {
     if (__builtin_add_overflow(store->charged, bytes, &store->charged))
         store->charged = SIZE_MAX / 2;
-    return cgri_model_check_room(store->model, store->charged, store->error);
+    size_t growth = store->charged > store->idle ? store->charged - store->idle : 0;
+    return cgri_model_check_room(store->model, growth, store->error);
 }
 
 void *cgri_store_reserve(cgri_store *store, size_t bytes)
@@ -25,6 +26,14 @@ cgr_status cgri_store_commit(cgri_store *store)
         return CGR_ERROR_MEMORY;
     store->model->bytes += store->bytes;
     return CGR_OK;
+}
+
+size_t cgri_model_idle_bytes(const cgr_model *model)
+{
+    size_t bytes = 0;
+    for (const cgri_held *held = model->held; held; held = held->next)
+        bytes += atomic_load(&held->users) ? 0 : held->bytes;
+    return bytes;
 }
 
 void cgri_model_drop_unused(cgr_model *model)

@@ -25,6 +25,7 @@ typedef struct cgri_store {
     cgr_model *model;
     cgr_error *error;
     size_t charged; /* bytes that the model does not hold yet, or that sessions will */
+    size_t idle;    /* bytes of constants that no program used at the start, which can be freed */
 
     cgr_arena *arena; /* of new parameters and their packed copies; NULL while there are none */
     size_t bytes;
@@ -38,6 +39,9 @@ void *cgri_store_reserve(cgri_store *store, size_t bytes);
 
 /* Has the model hold that arena. It is the last thing in a build that may fail. */
 cgr_status cgri_store_commit(cgri_store *store);
+
+/* The size of the model's constants that no program uses. */
+size_t cgri_model_idle_bytes(const cgr_model *model);
 
 /* Frees the model's constants that no program uses. */
 void cgri_model_drop_unused(cgr_model *model);

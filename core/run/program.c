@@ -32,6 +32,7 @@ static cgr_status make_steps(cgri_builder *builder, cgri_steps *steps)
     cgri_lowering lowering = {.graph = builder->graph, .threads = builder->trace.threads};
     cgr_status status = cgri_lower(&lowering);
     if (!status) {
+        cgri_model_drop_unused(builder->model);
         cgri_initialize_parameters(builder);
         status = cgri_meet_demands(&lowering);
     }
@@ -51,6 +52,7 @@ static cgr_program *build(cgri_builder *builder, cgri_tracer *tracer, void *user
         cgr_arena_defer(arena, release_model, cgr_model_retain(model), builder->error))
         return NULL;
     graph->reference = builder->trace.reference;
+    graph->store.idle = cgri_model_idle_bytes(model);
     *program = (cgr_program){.arena = arena, .model = model, .seed = model->seed, .graph = graph};
     bool failed = make_graph(builder, tracer, user) || make_steps(builder, &program->steps);
     program->states = graph->states;

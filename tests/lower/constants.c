@@ -168,6 +168,21 @@ TEST(constants_that_follow_the_batch_size_do_not_pile_up)
     cgr_model_release(model);
 }
 
+/* Each batch size takes about 0.6 MiB of constants, and as much in buffers. */
+TEST(constants_that_no_program_uses_make_room)
+{
+    cgr_model *model = load("{'type': 'tower', 'side': 64, 'grow': true}", 3 << 19, 0);
+    cgr_program *first = build(model, 36, 64);
+    assert_made(first);
+    ck_assert_ptr_null(build(model, 37, 64));
+    ck_assert_int_eq(error.status, CGR_ERROR_LIMIT);
+    cgr_program_release(first);
+    cgr_program *second = build(model, 37, 64);
+    assert_made(second);
+    cgr_program_release(second);
+    cgr_model_release(model);
+}
+
 TEST(packed_copies_past_the_limit_are_refused_before_any_is_made)
 {
     cgr_model *model = load("'tower'", (LAYERS - 1) * (size_t)WEIGHTS, 0);
