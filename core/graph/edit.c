@@ -71,6 +71,7 @@ cgr_status cgri_insert(cgri_graph *graph, cgri_node *node)
     join(graph, graph->cursor ? graph->cursor->previous : graph->last, node);
     join(graph, node, graph->cursor);
     node->sweep = graph->sweep;
+    node->pass = graph->pass;
     graph->shown.node_count++;
     return CGR_OK;
 }

@@ -48,6 +48,7 @@ typedef struct cgri_node {
     size_t *positions; /* of this node among each operand's readers */
     uint64_t stream;   /* of random numbers */
     size_t sweep;      /* the latest pass that has met or emitted it; SIZE_MAX once removed */
+    const char *pass;  /* that emitted it, or NULL */
     struct cgri_node *next_removed;
     bool awaited; /* by a computation of constants */
 } cgri_node;
@@ -71,6 +72,7 @@ typedef struct cgri_graph {
     cgri_node *last;
     cgri_node *cursor; /* new nodes come before it; at the end if NULL */
     size_t sweep;      /* how many passes have begun */
+    const char *pass;  /* the name of the one under way, or NULL */
     cgri_state *states;
     cgr_map *constants; /* by address: the values of tensors from outside the arena */
 } cgri_graph;
@@ -138,7 +140,7 @@ cgri_value *cgri_current(cgri_value *value);
 
 /* node.c: one use of an op, checked and with its results' shapes, but without results. */
 cgri_node *cgri_node_begin(cgri_graph *graph, const cgr_op *op, cgr_inputs inputs,
-                         cgr_attributes attributes);
+                           cgr_attributes attributes);
 
 /* Makes the results: shapes alone, or with `zeroed` constants that no node gives. */
 cgr_status cgri_node_finish(cgri_graph *graph, cgri_node *node, cgr_role role, bool zeroed);

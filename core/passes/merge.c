@@ -59,8 +59,9 @@ static bool same_shape(const cgr_shape *a, const cgr_shape *b)
 
 static bool are_twins(const cgr_node *a, const cgr_node *b)
 {
-    if (a->op != b->op || a->input_count != b->input_count ||
-        a->attribute_count != b->attribute_count || !same_shape(a->outputs, b->outputs) ||
+    if (a->op != b->op || a->results[0]->role != b->results[0]->role ||
+        a->input_count != b->input_count || a->attribute_count != b->attribute_count ||
+        !same_shape(a->outputs, b->outputs) ||
         (a->attribute_count &&
          memcmp(a->attributes, b->attributes, a->attribute_count * sizeof(double)) != 0))
         return false;

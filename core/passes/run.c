@@ -21,7 +21,12 @@ static cgri_value *successor(cgri_frame *frame, const cgri_value *result, const 
         return NULL;
     }
     cgri_value *value = cgri_value_of(graph, cgr_reshape(&frame->call, given, cgri_shape(result)));
-    return value && !cgri_check_earlier(frame, value) ? value : NULL;
+    if (!value || cgri_check_earlier(frame, value))
+        return NULL;
+    if (result->shown.role != CGR_ROLE_CONSTANT || value->shown.role == CGR_ROLE_CONSTANT)
+        return value;
+    refuse(graph, frame->origin, given, "which must stay a constant");
+    return NULL;
 }
 
 static cgr_status replace_results(cgri_frame *frame, const cgr_nest *given)
@@ -40,11 +45,29 @@ static cgr_status replace_results(cgri_frame *frame, const cgr_nest *given)
     return CGR_OK;
 }
 
+static const cgri_node *first_of_op(const cgri_node *removed, const cgr_op *op)
+{
+    while (removed && removed->shown.op != op)
+        removed = removed->next_removed;
+    return removed;
+}
+
+/* Leaves one node of each op in the list, so that a search of it is short however many went. */
+static void thin_out(cgri_node *removed)
+{
+    for (cgri_node *kept = removed; kept && kept->next_removed;) {
+        cgri_node *next = kept->next_removed;
+        if (first_of_op(removed, next->shown.op) == next)
+            kept = next;
+        else
+            kept->next_removed = next->next_removed;
+    }
+}
+
 /* A product that has taken in its activation is still the product's, in a message or a listing. */
 static void inherit_place(cgri_node *emitted, const cgri_node *removed)
 {
-    while (removed && removed->shown.op != emitted->shown.op)
-        removed = removed->next_removed;
+    removed = first_of_op(removed, emitted->shown.op);
     if (!removed)
         return;
     emitted->shown.component = removed->shown.component;
@@ -62,6 +85,7 @@ static void tidy(cgri_graph *graph, const cgri_node *before, cgri_node *offered)
     for (cgri_node *node = first; node != offered; node = cgri_next(node))
         cgri_remove_unread(graph, node, &unused);
     cgri_remove_unread(graph, offered, &replaced);
+    thin_out(replaced);
     for (cgri_node *node = first; replaced && node != offered && node != end;
          node = cgri_next(node))
         inherit_place(node, replaced);
@@ -93,6 +117,7 @@ static cgr_status run_pass(cgri_builder *builder, const cgr_pass *pass)
     cgri_graph *graph = builder->graph;
     cgr_error *error = builder->error;
     graph->sweep++;
+    graph->pass = pass->name;
     for (cgri_node *node = cgri_first(graph); node; node = cgri_next(node)) {
         if (!offer(builder, pass, node))
             continue;
@@ -102,6 +127,7 @@ static cgr_status run_pass(cgri_builder *builder, const cgr_pass *pass)
         return cgri_node_blame(builder->model, node, error);
     }
     graph->cursor = NULL;
+    graph->pass = NULL;
     return CGR_OK;
 }
 

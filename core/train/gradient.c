@@ -105,8 +105,11 @@ static cgr_status carry_back(cgri_frame *frame)
 {
     cgri_builder *builder = frame->builder;
     const cgri_node *node = frame->origin;
-    if (!node->shown.op->gradient)
-        return lacks_gradient(node, builder->error);
+    if (!node->shown.op->gradient) {
+        lacks_gradient(node, builder->error);
+        return node->pass ? cgr_error_prefix(builder->error, "pass %.80s: ", node->pass)
+                          : builder->error->status;
+    }
     cgr_backward backward;
     if (lend(builder, node, &backward))
         return CGR_ERROR_MEMORY;

@@ -2,6 +2,7 @@
 #include "steps.h"
 
 #include <cgraph/plugin.h>
+#include <cgraph/trainer.h>
 
 #define SPEC                                                                                     \
     "{'input_space': {'type': 'float', 'shape': [2]}, 'layers': [{'type': 'dense', 'units': 2, " \
@@ -152,6 +153,51 @@ PROPERTY(a_faulty_pass_is_named_and_the_model_is_as_it_was, 2 * CGR_COUNT(faults
     assert_says("spec.json#/layers/1: negate (negate): pass meddle: ", faults[seed / 2].reason);
     assert_value(cgr_model_parameters(model, arena, &error), "{}");
     assert_made(open_session(model, CGR_SIZED(cgr_trace, .reference = true)));
+}
+
+static const cgr_nest *to_noise(cgr_call *call, const cgr_node *node)
+{
+    (void)node;
+    return cgr_emit(call, "normal", CGR_INPUTS(cgr_none()), CGR_ATTRIBUTES(2));
+}
+
+static const cgr_nest *on_constants(cgr_call *call)
+{
+    const cgr_tensor *zeros = cgr_tensor_new(call->arena, &CGR_SHAPE(2), NULL, call->error);
+    return cgr_unary(call, "exp", cgr_unary(call, "negate", cgr_constant(call, NULL, zeros)));
+}
+
+static const cgr_type fixed_type = CGR_TYPE("fixed", .methods = CGR_LAYER(on_constants));
+CGR_PLUGIN(fixed, .types = CGR_TYPES(&fixed_type));
+
+TEST(a_constant_must_stay_one)
+{
+    assert_ok(cgr_registry_add(test_registry(), &cgr_plugin_fixed, &error));
+    add_pass(to_noise, false);
+    ck_assert_ptr_null(
+        cgr_program_new(load_spec("{'type': 'fixed', 'input_space': 'float'}"), NULL, &error));
+    assert_says("pass meddle: ", "must stay a constant");
+}
+
+static const cgr_nest *to_inner_op(cgr_call *call, const cgr_node *node)
+{
+    const cgr_tensor *x = node->operands[0]->tensor;
+    return cgr_binary(call, "softmax_gradient", x, x);
+}
+
+TEST(a_pass_that_leaves_training_no_gradient_is_named)
+{
+    add_pass(to_inner_op, false);
+    cgr_trainer *trainer = cgr_trainer_new(
+        load_spec(SPEC),
+        CGR_SIZED(cgr_training, .optimizer = parsed("{'type': 'sgd', 'learning_rate': 1}")),
+        &error);
+    assert_made(trainer);
+    cgr_task *task = cgr_trainer_task(trainer, NULL, parsed("'mse'"), &error);
+    const cgr_nest *rows = cgr_space_read(arena, NULL, parsed("[[1.0, 2.0]]"), &error);
+    ck_assert_int_eq(cgr_task_prepare(task, rows, rows, &error), CGR_ERROR_BUILD);
+    assert_says("pass meddle: op softmax_gradient has no gradient");
+    cgr_trainer_release(trainer);
 }
 
 TEST(a_pass_needs_its_function)
