@@ -14,6 +14,7 @@ enum {
 struct cgr_registry {
     cgr_arena *arena;
     cgr_map *plugins;
+    cgr_map *older;     /* those of them that were built for an earlier ABI */
     cgr_map *types;     /* by folded name or alias */
     cgr_map *spellings; /* the same names as they are written, to suggest */
     cgr_map *ops, *passes;
@@ -27,14 +28,15 @@ cgr_registry *cgr_registry_new(const cgr_config *config, cgr_error *error)
     if (registry) {
         *registry = (cgr_registry){.arena = arena,
                                    .plugins = cgr_map_new(arena, error),
+                                   .older = cgr_map_new(arena, error),
                                    .types = cgr_map_new(arena, error),
                                    .spellings = cgr_map_new(arena, error),
                                    .ops = cgr_map_new(arena, error),
                                    .passes = cgr_map_new(arena, error),
                                    .sources = cgr_map_new(arena, error),
                                    .source_spellings = cgr_map_new(arena, error)};
-        if (registry->plugins && registry->types && registry->spellings && registry->ops &&
-            registry->passes && registry->sources && registry->source_spellings)
+        if (registry->plugins && registry->older && registry->types && registry->spellings &&
+            registry->ops && registry->passes && registry->sources && registry->source_spellings)
             return registry;
     }
     cgr_arena_release(arena);
@@ -106,6 +108,8 @@ static cgr_status stage_plugin(staging *staged, const cgr_plugin *plugin)
 {
     const cgr_registry *registry = staged->registry;
     cgr_status status = stage(staged, registry->plugins, plugin->name, plugin);
+    if (!status && plugin->abi_minor < CGR_ABI_MINOR)
+        status = stage(staged, registry->older, plugin->name, plugin);
     for (const cgr_type *const *type = plugin->types; !status && *type; type++) {
         status = stage_name(staged, registry->types, registry->spellings, (*type)->name, *type);
         for (const char *const *alias = (*type)->aliases; !status && alias && *alias; alias++)
@@ -179,6 +183,38 @@ const cgr_op *cgr_registry_op(const cgr_registry *registry, const char *name, cg
 {
     const cgr_op *op = cgr_map_get(registry->ops, name);
     return op ? op : unknown(registry, "op", name, registry->ops, error);
+}
+
+static bool offers(const cgr_plugin *plugin, const void *type_or_op)
+{
+    for (const cgr_type *const *type = plugin->types; *type; type++)
+        if (*type == type_or_op)
+            return true;
+    for (const cgr_op *const *op = plugin->ops; *op; op++)
+        if (*op == type_or_op)
+            return true;
+    return false;
+}
+
+static const cgr_plugin *owner(const cgr_map *plugins, const void *type_or_op)
+{
+    const cgr_plugin *plugin = value_at(plugins, 0);
+    for (size_t i = 1; plugin && !offers(plugin, type_or_op); i++)
+        plugin = value_at(plugins, i);
+    return plugin;
+}
+
+const cgr_op *cgri_registry_op_for(const cgr_registry *registry, const void *emitter,
+                                   const char *name, cgr_error *error)
+{
+    const cgr_op *first = cgr_registry_op(registry, name, error);
+    const cgr_plugin *home = first ? owner(registry->older, emitter) : NULL;
+    if (!home)
+        return first;
+    const cgr_op *const *own = home->ops;
+    while (*own && strcmp((*own)->name, name) != 0)
+        own++;
+    return *own && owner(registry->plugins, first)->abi_minor > home->abi_minor ? *own : first;
 }
 
 const cgr_source_type *cgr_registry_source(const cgr_registry *registry, const char *name,

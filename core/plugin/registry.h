@@ -12,6 +12,11 @@ const cgr_method *cgri_method_copy(cgr_arena *arena, const cgr_method *method, c
 /* Whether steps may be divided. Only a program that wants several threads asks. */
 bool cgri_registry_prepare_spread(const cgr_registry *registry);
 
+/* cgr_registry_op for a type or an op's gradient. A plugin keeps its own op against one of a later
+ * ABI, whose name it could not know. `emitter` may be NULL. */
+const cgr_op *cgri_registry_op_for(const cgr_registry *registry, const void *emitter,
+                                   const char *name, cgr_error *error);
+
 /* These give NULL if there is none. */
 const cgr_plugin *cgri_registry_find_plugin(const cgr_registry *registry, const char *name);
 const cgr_pass *cgri_registry_pass(const cgr_registry *registry, size_t index);

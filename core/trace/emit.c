@@ -100,6 +100,14 @@ const cgr_nest *cgri_emit(cgri_frame *frame, const cgr_op *op, cgr_inputs inputs
     return cgri_results(frame->builder, &node->shown);
 }
 
+/* The type whose method runs, or the op whose gradient does. A pass is neither. */
+static const void *emitter(const cgri_frame *frame)
+{
+    if (!frame->origin)
+        return frame->component->target->type;
+    return frame->builder->graph->pass ? NULL : frame->origin->shown.op;
+}
+
 static const cgr_nest *emit(cgri_frame *frame, const char *name, cgr_inputs inputs,
                             cgr_attributes attributes)
 {
@@ -109,7 +117,8 @@ static const cgr_nest *emit(cgri_frame *frame, const char *name, cgr_inputs inpu
     if (frame->call.checking)
         return CGR_REFUSE(&frame->call, "a routing method emitted %s while its wiring was checked",
                           name);
-    const cgr_op *op = cgr_registry_op(frame->builder->model->registry, name, frame->call.error);
+    const cgr_op *op = cgri_registry_op_for(frame->builder->model->registry, emitter(frame), name,
+                                            frame->call.error);
     return cgri_emit(frame, op, inputs, attributes);
 }
 

@@ -3,6 +3,7 @@
 #include <cgraph/plugin.h>
 
 #include <dlfcn.h>
+#include <math.h>
 #include <stdlib.h>
 
 static const cgr_nest *pass(cgr_call *call)
@@ -52,6 +53,35 @@ TEST(the_first_of_two_with_one_name_wins)
     assert_ok(cgr_registry_add(test_registry(), &second, &error));
     assert_made(cgr_registry_type(test_registry(), "big-relay", &error));
     ck_assert_str_eq(cgr_registry_type(test_registry(), "wire", &error)->name, "wire");
+}
+
+static cgr_status round_to_tens(const cgr_step *step)
+{
+    for (size_t i = 0; i < step->count; i++)
+        ((float *)step->outputs[0])[i] = 10 * roundf(((const float *)step->inputs[0])[i] / 10);
+    return CGR_OK;
+}
+
+static const cgr_nest *emit_round(cgr_call *call)
+{
+    return cgr_unary(call, "round", call->arguments[0]);
+}
+
+static const cgr_op tens_op = CGR_OP("round", .run = round_to_tens);
+static const cgr_type tens_type = CGR_TYPE("tens", .methods = CGR_LAYER(emit_round));
+static const cgr_type ones_type = CGR_TYPE("ones", .methods = CGR_LAYER(emit_round));
+
+/* The standard op "round" came with ABI 1.1. */
+PROPERTY(only_a_plugin_of_an_earlier_abi_keeps_its_op_and_only_for_itself, 2)
+{
+    cgr_plugin rounder = plugin_of("rounder", CGR_TYPES(&tens_type));
+    cgr_plugin other = plugin_of("other", CGR_TYPES(&ones_type));
+    rounder.ops = CGR_OPS(&tens_op);
+    rounder.abi_minor = seed ? CGR_ABI_MINOR : 0;
+    assert_ok(cgr_registry_add(test_registry(), &rounder, &error));
+    assert_ok(cgr_registry_add(test_registry(), &other, &error));
+    assert_runs("['tens']", "[17.2]", seed ? "[17]" : "[20]");
+    assert_runs("['ones']", "[17.2]", "[17]");
 }
 
 TEST(registration_is_all_or_nothing)
