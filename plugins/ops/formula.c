@@ -4,11 +4,13 @@
 #include "formula.h"
 #include "map.h"
 
+#include <math.h>
 #include <string.h>
 
 enum {
-    BLOCK = 1024, /* elements; eight such arrays fit the first cache */
-    LINE = CGR_ALIGNMENT / sizeof(float),
+    BLOCK = 1024,             /* elements; eight such arrays fit the first cache */
+    LONGEST_LINE = 4 * BLOCK, /* two such arrays do */
+    ALIGNED_FLOATS = CGR_ALIGNMENT / sizeof(float),
     MOST_PATTERNS = 16
 };
 
@@ -27,8 +29,8 @@ typedef struct stage {
         STAGE_ROWS
     } kind;
     size_t to, from;
+    const chain_link *links; /* a map has one too, if further links could follow it */
     union {
-        const chain_link *links;
         map_plan map;
         convert_kernel *convert;
         rows_stage rows;
@@ -72,24 +74,32 @@ static void run_rows(const stage *at, void *const *places, size_t first, size_t 
     }
 }
 
+/* Any but one of rows. */
+static inline void run_stage(const formula_plan *plan, const stage *at, float *y, const void *x,
+                             const void *const *places, size_t count)
+{
+    if (at->kind == STAGE_LINKS)
+        plan->follow(y, x, count, at->links, places);
+    else if (at->kind == STAGE_MAP)
+        at->map.kernel(y, x, count, at->map.first, at->map.second);
+    else
+        at->convert(y, x, count);
+}
+
 static void run_block(const cgr_step *step, void **places, size_t first, size_t count)
 {
     const formula_plan *plan = step->plan;
     for (size_t i = 0; i < plan->input_count; i++)
-        memcpy(&places[i], &(const char *){(const char *)step->inputs[i] + first * plan->widths[i]},
+        memcpy(places + i, &(const void *){(const char *)step->inputs[i] + first * plan->widths[i]},
                sizeof *places);
     places[plan->input_count] = (float *)step->outputs[0] + first;
 
     for (const stage *at = plan->stages; at < plan->stages + plan->stage_count; at++) {
-        if (at->kind == STAGE_LINKS)
-            plan->follow(places[at->to], places[at->from], count, at->links,
-                         (const void *const *)places);
-        else if (at->kind == STAGE_MAP)
-            at->map.kernel(places[at->to], places[at->from], count, at->map.first, at->map.second);
-        else if (at->kind == STAGE_CAST)
-            at->convert(places[at->to], places[at->from], count);
-        else
+        if (at->kind == STAGE_ROWS)
             run_rows(at, places, at->rows.size == step->count ? 0 : first, count);
+        else
+            run_stage(plan, at, places[at->to], places[at->from], (const void *const *)places,
+                      count);
     }
 }
 
@@ -118,13 +128,30 @@ cgr_status run_formula(const cgr_step *step)
     return CGR_OK;
 }
 
-/* One chain of links on the inputs as they are needs no blocks. */
-static cgr_status run_links(const cgr_step *step)
+/* Without blocks or buffers: each stage after the first works on the output, in place. */
+static cgr_status run_line(const cgr_step *step)
 {
     const formula_plan *plan = step->plan;
-    plan->follow(step->outputs[0], step->inputs[plan->stages->from], step->count,
-                 plan->stages->links, step->inputs);
+    const void *x = step->inputs[plan->stages->from];
+    float *y = step->outputs[0];
+    for (const stage *at = plan->stages; at < plan->stages + plan->stage_count; at++, x = y)
+        run_stage(plan, at, y, x, step->inputs, step->count);
     return CGR_OK;
+}
+
+/* The output may be the first input, so only the first stage may read that. */
+static bool is_line(const formula_plan *plan)
+{
+    for (size_t i = 0; i < plan->stage_count; i++) {
+        const stage *at = &plan->stages[i];
+        if (at->kind == STAGE_ROWS || (i && at->from != at[-1].to))
+            return false;
+        for (const chain_link *link = at->links; link && link->kind; link++)
+            if ((link->kind & LINK_PAIRS) &&
+                (link->operand >= plan->input_count || (i && link->operand == 0)))
+                return false;
+    }
+    return true;
 }
 
 typedef struct planned_value {
@@ -161,34 +188,38 @@ static stage *add_stage(planner *self, stage next, size_t operand)
 static bool extends(const planner *self, size_t operand)
 {
     const formula_plan *plan = &self->plan;
-    return plan->stage_count && plan->stages[plan->stage_count - 1].kind == STAGE_LINKS &&
+    return plan->stage_count && plan->stages[plan->stage_count - 1].links &&
            operand + 1 == self->value && self->values[operand].readers == 1;
 }
 
-/* A zeroed link is left after each chain, to end it. */
-static void add_link(planner *self, chain_link link, size_t operand)
+/* A zeroed link is left after each chain, to end it. `alone` is the stage if it starts one. */
+static void add_link(planner *self, chain_link link, size_t operand, stage alone)
 {
-    if (!extends(self, operand))
-        add_stage(self, (stage){.kind = STAGE_LINKS, .links = ++self->next_link}, operand);
+    if (extends(self, operand))
+        self->plan.stages[self->plan.stage_count - 1].kind = STAGE_LINKS;
+    else
+        add_stage(self, alone, operand)->links = ++self->next_link;
     *self->next_link++ = link;
 }
 
 static cgr_status plan_map(planner *self, const double *term)
 {
     const term_kind *kind = kind_of_term(term);
-    size_t operand = (size_t)term[TERM_A];
-    chain_link link = {kind->link, .first = (float)term[TERM_FIRST], (float)term[TERM_SECOND]};
-    if (kind->link) {
-        add_link(self, link, operand);
-        return CGR_OK;
-    }
     const cgr_shape *input = self->setup->node->outputs;
     const cgr_node map = node_of_map(term, self->setup->node->outputs, &input);
     cgr_setup own = *self->setup;
     own.node = &map;
     if (kind->op->prepare(&own))
         return own.error->status;
-    add_stage(self, (stage){.kind = STAGE_MAP, .map = *(const map_plan *)own.plan}, operand);
+
+    const stage alone = {.kind = STAGE_MAP, .map = *(const map_plan *)own.plan};
+    chain_link link = {kind->link, .first = alone.map.first, alone.map.second};
+    if (alone.map.kernel == choose_kernels(false)->activate[CGR_RELU])
+        link = (chain_link){LINK_CLIP, .first = 0, INFINITY};
+    if (link.kind)
+        add_link(self, link, (size_t)term[TERM_A], alone);
+    else
+        add_stage(self, alone, (size_t)term[TERM_A]);
     return CGR_OK;
 }
 
@@ -222,7 +253,8 @@ static void plan_pair(planner *self, const double *term)
     }
     if (links) {
         unsigned flags = (swapped ? LINK_SWAPPED : 0) | (size == 1 ? LINK_LONE : 0);
-        add_link(self, (chain_link){1U << kind | flags, .operand = place}, operand);
+        add_link(self, (chain_link){1U << kind | flags, .operand = place}, operand,
+                 (stage){.kind = STAGE_LINKS});
         return;
     }
     rows_stage rows = {choose_kernels(self->setup->reference)->combine[kind], place, size, repeat,
@@ -307,13 +339,13 @@ cgr_status prepare_formula(cgr_setup *setup)
     if (start_plan(&self, setup->node) || plan_terms(&self, setup->node))
         return setup->error->status;
 
-    size_t lines = common_multiple(self.period, LINE), unit = lines <= BLOCK ? lines : self.period;
+    size_t whole = common_multiple(self.period, ALIGNED_FLOATS),
+           unit = whole <= BLOCK ? whole : self.period;
     plan->block = count <= BLOCK ? count : BLOCK / unit * unit;
     cgr_setup_divide(setup, count / plan->block,
                      (double)count * (double)plan->stage_count * ELEMENT_WORK);
-    if (setup->parts == 1 && plan->stage_count == 1 && plan->stages->kind == STAGE_LINKS &&
-        !plan->pattern_count)
-        setup->run = run_links;
+    if (setup->parts == 1 && (plan->stage_count == 1 || count <= LONGEST_LINE) && is_line(plan))
+        setup->run = run_line;
     else
         setup->scratch_size =
             aligned(plan->place_count * sizeof(void *)) +
