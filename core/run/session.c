@@ -105,22 +105,15 @@ report(const cgr_session *session, const cgri_bound *failed, cgr_status status, 
     return status;
 }
 
-/* Unrolled, so that each step of a short program has a call instruction of its own. Where a
- * processor predicts an indirect call by its last target alone, a miss costs more than a step. */
 static cgr_status run_steps(const cgr_session *session, cgr_error *error)
 {
-    const cgri_bound *bound = session->steps;
-    const cgri_bound *end = bound + session->program->steps.count;
-    for (;;) {
-#pragma GCC unroll 24
-        for (size_t site = 0; site < 24; site++, bound++) {
-            if (bound == end)
-                return CGR_OK;
-            cgr_status status = bound->run(&bound->step);
-            if (status)
-                return report(session, bound, status, error);
-        }
+    const cgri_bound *end = session->steps + session->program->steps.count;
+    for (const cgri_bound *bound = session->steps; bound != end; bound++) {
+        cgr_status status = bound->run(&bound->step);
+        if (status)
+            return report(session, bound, status, error);
     }
+    return CGR_OK;
 }
 
 cgr_status cgr_session_run(cgr_session *session, cgr_error *error)
