@@ -188,6 +188,34 @@ static const cgr_tensor *siblings(web *self, const cgr_tensor *x)
     return EMIT("concat", ((cgr_inputs){count, pieces}), axis);
 }
 
+/* 0 or 1, by way of an integer dtype. */
+static const cgr_tensor *flags(web *self, const cgr_tensor *x, cgr_dtype dtype)
+{
+    return cgr_cast(self->call, cgr_cast(self->call, BINARY("less", x, NUMBER(0.1371)), dtype),
+                    CGR_FLOAT32);
+}
+
+/* The pieces of any axis, most of them through one op with constants of unlike shapes. */
+static const cgr_tensor *features(web *self, const cgr_tensor *x)
+{
+    static const char *const ops[] = {"add", "subtract", "multiply", "minimum", "divide"};
+    static const cgr_dtype dtypes[] = {CGR_INT64, CGR_INT32, CGR_UINT8};
+    const cgr_tensor *pieces[6];
+    size_t axis = below(self, SHAPE(x).rank), count = 2 + below(self, 5), op = below(self, 5);
+    size_t dtype = below(self, 6);
+    bool swapped = op < 4 && below(self, 2);
+    for (size_t i = 0; i < count; i++) {
+        double start = (double)below(self, SHAPE(x).dims[axis]);
+        const cgr_tensor *piece = EMIT("slice", CGR_INPUTS(x), (double)axis, start, 1);
+        if (dtype < 3 && i > 0)
+            piece = flags(self, piece, dtypes[dtype]);
+        const cgr_tensor *other = weights_for(self, piece);
+        const char *name = ops[below(self, 6) ? op : below(self, 4)];
+        pieces[i] = swapped ? BINARY(name, other, piece) : BINARY(name, piece, other);
+    }
+    return EMIT("concat", ((cgr_inputs){count, pieces}), (double)axis);
+}
+
 static const cgr_tensor *concat(web *self, const cgr_tensor *x)
 {
     const cgr_tensor *other = below(self, 2) ? earlier_like(self, x) : weights(self, SHAPE(x));
@@ -417,6 +445,7 @@ static const cgr_tensor *(*const motifs[])(web *self, const cgr_tensor *x) = {
     reshape,   reshape,  slice,      reduce,           concat,       siblings,  dense,
     matmul,    convolve, convolve,   softmax,          swish,        gelu,      flatten_and_dense,
     normalize, mish,     hard_swish, normalize_groups, narrow_dense, pick,      assign,
+    features,  features,
 };
 
 static const cgr_tensor *total(web *self, const cgr_tensor *x)

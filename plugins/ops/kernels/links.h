@@ -83,8 +83,23 @@ INLINE void follow_group(float *y, const float *from, const chain_link *link,
         store_part(y + group.first + i * LANES, x[i], i + 1 < group.vectors ? LANES : group.lanes));
 }
 
-static void follow(float *y, const float *x, size_t count, const chain_link *links,
-                   const void *const *operands)
+/* What is left after the last whole pair of vectors. */
+static void follow_rest(float *y, const float *x, size_t count, const chain_link *links,
+                        const void *const *operands)
+{
+    size_t lanes = count % LANES, rest = count % ((size_t)2 * LANES), first = count - rest;
+    if (rest > LANES)
+        follow_group(y, x, links, operands, (link_group){first, 2, lanes});
+    else if (lanes)
+        follow_group(y, x, links, operands, (link_group){first, 1, lanes});
+    else if (rest)
+        follow_group(y, x, links, operands, (link_group){first, 1, LANES});
+}
+
+/* Not inlined, so that a dozen numbers do not pay for saving its registers. */
+static __attribute__((noinline)) void follow_many(float *y, const float *x, size_t count,
+                                                  const chain_link *links,
+                                                  const void *const *operands)
 {
     const size_t most = (size_t)LINK_VECTORS * LANES, two = (size_t)2 * LANES;
     size_t i = 0;
@@ -92,14 +107,17 @@ static void follow(float *y, const float *x, size_t count, const chain_link *lin
         follow_group(y, x, links, operands, (link_group){i, LINK_VECTORS, LANES});
     for (; i + two <= count; i += two)
         follow_group(y, x, links, operands, (link_group){i, 2, LANES});
+    if (i < count)
+        follow_rest(y, x, count, links, operands);
+}
 
-    size_t lanes = count % LANES;
-    if (count - i > LANES)
-        follow_group(y, x, links, operands, (link_group){i, 2, lanes});
-    else if (lanes)
-        follow_group(y, x, links, operands, (link_group){i, 1, lanes});
-    else if (i < count)
-        follow_group(y, x, links, operands, (link_group){i, 1, LANES});
+static void follow(float *y, const float *x, size_t count, const chain_link *links,
+                   const void *const *operands)
+{
+    if (count >= (size_t)2 * LANES)
+        follow_many(y, x, count, links, operands);
+    else
+        follow_rest(y, x, count, links, operands);
 }
 
 #endif
