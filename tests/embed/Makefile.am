@@ -19,3 +19,4 @@ endif
 
 TESTS += tests/embed/locale.sh
 EXTRA_DIST += tests/embed/learner.input.json tests/embed/learner.json tests/embed/locale.sh
+EXTRA_DIST += tests/embed/siblings.input.json tests/embed/siblings.json

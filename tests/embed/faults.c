@@ -272,6 +272,12 @@ TEST(running_and_saving_each_example)
     globfree(&inputs);
 }
 
+TEST(joining_steps_on_siblings)
+{
+    survive_example(SOURCE_DIR "/tests/embed/siblings.json",
+                    SOURCE_DIR "/tests/embed/siblings.input.json");
+}
+
 TEST(training_and_resuming)
 {
     survive(SOURCE_DIR "/tests/embed/learner.json", SOURCE_DIR "/tests/embed/learner.input.json",
