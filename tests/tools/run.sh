@@ -156,6 +156,20 @@ expect_counts_values_and_compares_structure() {
     done
 }
 
+expect_checks_the_outputs_that_it_names() {
+    write_models
+    feed '{"a": {"b": [1], "c": [2]}, "d": [3]}'
+    for want in '{"d": [-3]}' '{"a": {"c": [-2]}}'; do
+        echo "$want" >want.json
+        run 0 cgraph-run --expect want.json negate.json
+    done
+    for want in '{"a": {"c": [2]}}' '{}' '{"a": {}, "d": [-3]}' '{"a": {"b": [-1], "e": [0]}}'; do
+        echo "$want" >want.json
+        run 1 cgraph-run --expect want.json negate.json
+    done
+    has stderr 'no output "e"' 'b, c'
+}
+
 expect_takes_back_what_was_printed() {
     echo '[]' >model.json
     sed 's/@/$/g' >stdin <<'END'
@@ -209,6 +223,7 @@ check a_file_size_limit_leaves_nothing
 check the_memory_limit_can_be_lowered
 check expect_names_the_element
 check expect_counts_values_and_compares_structure
+check expect_checks_the_outputs_that_it_names
 check expect_takes_back_what_was_printed
 check expect_holds_integers_and_nan_exactly
 check bench_needs_a_space_and_prints_times

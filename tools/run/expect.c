@@ -119,6 +119,55 @@ static const cgr_nest *compare_leaf(void *user, const cgr_path *path, const cgr_
     return cgr_none();
 }
 
+static cgr_status check_keys(const cgr_nest *result, const cgr_nest *expected, cgr_error *error)
+{
+    size_t known = 0, count = cgr_nest_size(expected);
+    while (known < count && cgr_nest_get(result, cgr_nest_keys(expected)[known]))
+        known++;
+    if (count && known == count)
+        return CGR_OK;
+    if (count)
+        cgr_error_set(error, CGR_ERROR_VALUE, "there is no output \"%.200s\"",
+                      cgr_nest_keys(expected)[known]);
+    else
+        cgr_error_set(error, CGR_ERROR_VALUE, "an empty object checks nothing");
+    for (size_t i = 0; i < cgr_nest_size(result); i++)
+        cgr_error_append(error, "%s %.80s", i ? "," : "; the result has", cgr_nest_keys(result)[i]);
+    return CGR_ERROR_VALUE;
+}
+
+/* `result` without the keys that `expected` leaves out, at any depth. Every other difference stays
+ * for the comparison to name. */
+static const cgr_nest *chosen_part(cgr_arena *arena, const cgr_nest *result,
+                                   const cgr_nest *expected, cgr_error *error)
+{
+    size_t size = cgr_nest_size(result), count = 0;
+    cgr_kind kind = cgr_nest_kind(expected);
+    bool dict = cgr_nest_kind(result) == CGR_KIND_DICT && kind == CGR_KIND_DICT;
+    bool tuple = cgr_nest_kind(result) == CGR_KIND_TUPLE && size == cgr_nest_size(expected) &&
+                 (kind == CGR_KIND_TUPLE || kind == CGR_KIND_LIST);
+    if (!size || (!dict && !tuple))
+        return result;
+    if (dict && check_keys(result, expected, error))
+        return NULL;
+    const char **keys = cgr_alloc(arena, size, sizeof *keys, error);
+    const cgr_nest **items = cgr_alloc(arena, size, sizeof *items, error);
+    if (!keys || !items)
+        return NULL;
+    for (; count < cgr_nest_size(expected); count++) {
+        keys[count] = dict ? cgr_nest_keys(expected)[count] : NULL;
+        const cgr_nest *item =
+            dict ? cgr_nest_get(result, keys[count]) : cgr_nest_item(result, count);
+        items[count] = chosen_part(arena, item, cgr_nest_item(expected, count), error);
+        if (!items[count] && dict)
+            cgr_error_prefix(error, "in \"%.80s\": ", keys[count]);
+        if (!items[count])
+            return NULL;
+    }
+    return dict ? cgr_dict_new(arena, count, keys, items, error)
+                : cgr_tuple_new(arena, count, items, error);
+}
+
 cgr_status expect_next(expectations *self, cgr_arena *scratch, const cgr_nest *result,
                        cgr_error *error)
 {
@@ -133,8 +182,9 @@ cgr_status expect_next(expectations *self, cgr_arena *scratch, const cgr_nest *r
                         self->results);
 
     comparison state = {.arena = scratch, .tolerance = self->tolerance};
-    const cgr_nest *expected =
-        cgr_nest_coerce(scratch, result, cgr_json_decode(scratch, json, error), error);
+    const cgr_nest *expected = cgr_json_decode(scratch, json, error);
+    result = expected ? chosen_part(scratch, result, expected, error) : NULL;
+    expected = result ? cgr_nest_coerce(scratch, result, expected, error) : NULL;
     if (expected && cgr_nest_map_up_to(scratch, result, 2, CGR_LIST(cgr_nest, result, expected),
                                        CGR_EXPAND_COMPOSITES, compare_leaf, &state, error))
         return CGR_OK;
