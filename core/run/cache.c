@@ -1,6 +1,7 @@
 /* Keeping sessions by the shape of their input. */
 #include "run/cache.h"
 #include "base/sized.h"
+#include "space/loose.h"
 
 #include <cgraph/cache.h>
 #include <cgraph/random.h>
@@ -196,11 +197,12 @@ static cgr_cache *fill(cgr_arena *arena, cgr_model *model, const cgr_trace *patt
     cgr_cache *cache = cgr_alloc(arena, 1, sizeof *cache, error);
     if (!cache || cgr_arena_defer(arena, release_parts, cache, error))
         return NULL;
-    *cache = (cgr_cache){.sessions = {.arena = arena, .capacity = capacity},
-                         .model = cgr_model_retain(model),
-                         .pattern = *pattern,
-                         .spaceless = !cgr_model_space(model, pattern->method),
-                         .random_arena = cgr_arena_new(cgr_arena_config(arena), error)};
+    *cache =
+        (cgr_cache){.sessions = {.arena = arena, .capacity = capacity},
+                    .model = cgr_model_retain(model),
+                    .pattern = *pattern,
+                    .spaceless = !cgri_space_unless_loose(cgr_model_space(model, pattern->method)),
+                    .random_arena = cgr_arena_new(cgr_arena_config(arena), error)};
     if (pattern->method)
         cache->pattern.method = cgr_component_method(model->root, pattern->method)->name;
     if (cache->random_arena)

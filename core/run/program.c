@@ -2,6 +2,7 @@
 #include "run/program.h"
 #include "base/sized.h"
 #include "passes/passes.h"
+#include "space/loose.h"
 
 #include <cgraph/json.h>
 #include <cgraph/structure.h>
@@ -146,7 +147,9 @@ static const cgr_nest *trace_method(cgri_builder *builder, void *user)
                                            : cgr_space_shapes(builder->arena, space, trace->batch,
                                                               trace->time, builder->error);
     example = cgri_outline(builder, example);
-    example = example ? cgr_space_read(builder->arena, space, example, builder->error) : NULL;
+    if (example)
+        example =
+            cgr_space_read(builder->arena, cgri_space_unless_loose(space), example, builder->error);
     const cgr_nest *result =
         cgri_trace_model(builder, model, trace->method, cgri_trace_input(builder, example));
     return result && !check_batch(builder, method, space) ? result : NULL;

@@ -214,7 +214,7 @@ static const cgr_nest *dict_entries(const parser *self, const cgr_nest *json)
     cgri_container *own = entries->container;
     own->count = 0;
     for (size_t i = 0; i < size; i++) {
-        if (cgr_names_hold(CGR_NAMES("type", "$bare", "$ignored", AXIS_KEYS),
+        if (cgr_names_hold(CGR_NAMES("type", "$bare", "$ignored", "$optional", AXIS_KEYS),
                            json->container->keys[i]))
             continue;
         keys[own->count] = json->container->keys[i];
@@ -241,6 +241,23 @@ static cgr_status read_ignored(const parser *self, const cgr_nest *list, cgr_spa
     return space->ignored ? CGR_OK : blame(list, self->error);
 }
 
+static cgr_status read_optional(parser *self, const cgr_nest *entries, cgr_space *space)
+{
+    bool valid = entries->kind == CGR_KIND_DICT;
+    for (size_t i = 0; valid && i < cgr_nest_size(entries); i++) {
+        const char *key = cgr_nest_keys(entries)[i];
+        valid = !cgr_nest_get(space->level, key) && !cgr_nest_get(space->ignored, key);
+    }
+    if (!valid)
+        return CGR_FAIL_AT(self->error, entries,
+                           "expected an object from further keys to spaces, got %s",
+                           cgr_nest_label(entries).text);
+    cgr_space *optional = cgr_duplicate(self->arena, &(cgr_space){.axes = space->axes}, 1,
+                                        sizeof *space, self->error);
+    space->optional = optional;
+    return optional ? parse_children(self, entries, optional) : self->error->status;
+}
+
 static cgr_status parse_dict(parser *self, const cgr_nest *json, cgr_space *space)
 {
     const cgr_nest *entries = dict_entries(self, json);
@@ -259,8 +276,10 @@ static cgr_status parse_dict(parser *self, const cgr_nest *json, cgr_space *spac
     if (space->bare && cgr_nest_size(entries) != 1)
         return CGR_FAIL_AT(self->error, json, "\"$bare\" needs a dict of one entry, got %s",
                            cgr_nest_label(space->level).text);
-    const cgr_nest *ignored = written(json, "$ignored");
-    return ignored ? read_ignored(self, ignored, space) : CGR_OK;
+    const cgr_nest *ignored = written(json, "$ignored"), *optional = written(json, "$optional");
+    if (ignored && read_ignored(self, ignored, space))
+        return self->error->status;
+    return optional ? read_optional(self, optional, space) : CGR_OK;
 }
 
 static cgr_status parse_tuple(parser *self, const cgr_nest *json, const char *key, cgr_space *space)

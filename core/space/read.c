@@ -1,4 +1,5 @@
 /* Values of a space: reading them, and making their shapes. */
+#include "space/loose.h"
 #include "space/space.h"
 #include "value/elements.h"
 #include "value/internal.h"
@@ -180,10 +181,15 @@ static bool stands_bare(const cgr_space *space, const cgr_nest *value)
            !cgr_nest_get(value, cgr_nest_keys(space->level)[0]);
 }
 
-static const cgr_nest *without_ignored(const reader *self, const cgr_space *space,
-                                       const cgr_nest *value)
+static bool is_optional(const cgr_space *space, const char *key)
 {
-    if (!cgr_nest_size(space->ignored) || value->kind != CGR_KIND_DICT)
+    return space->optional && cgr_nest_get(space->optional->level, key);
+}
+
+static const cgr_nest *required_entries(const reader *self, const cgr_space *space,
+                                        const cgr_nest *value)
+{
+    if ((!cgr_nest_size(space->ignored) && !space->optional) || value->kind != CGR_KIND_DICT)
         return value;
     size_t size = cgr_nest_size(value), count = 0;
     const char **keys = cgr_alloc(self->arena, size, sizeof *keys, self->error);
@@ -193,22 +199,46 @@ static const cgr_nest *without_ignored(const reader *self, const cgr_space *spac
     for (size_t i = 0; i < size; i++) {
         keys[count] = cgr_nest_keys(value)[i];
         items[count] = cgr_nest_item(value, i);
-        count += !cgr_nest_get(space->ignored, keys[count]);
+        count += !cgr_nest_get(space->ignored, keys[count]) && !is_optional(space, keys[count]);
     }
     return cgr_dict_new(self->arena, count, keys, items, self->error);
 }
 
 static const cgr_nest *read_space(reader *self, const cgr_space *space, const cgr_nest *value,
-                                  const cgr_path *path)
+                                  const cgr_path *path);
+
+/* `required` with those entries of `value` that are optional. */
+static const cgr_nest *add_optional(reader *self, const cgr_space *optional, const cgr_nest *value,
+                                    const cgr_nest *required, const cgr_path *path)
 {
-    if (value->kind == CGR_KIND_UNKNOWN)
-        return value;
-    if (!space->level) {
-        const cgr_tensor *tensor = read_box(self, space, value);
-        return tensor ? tensor : cgri_blame_null(path, self->error);
+    size_t count = cgr_nest_size(required), most = count + cgr_nest_size(value);
+    const char **keys = cgr_alloc(self->arena, most, sizeof *keys, self->error);
+    const cgr_nest **items = cgr_alloc(self->arena, most, sizeof *items, self->error);
+    if (!keys || !items)
+        return NULL;
+    for (size_t i = 0; i < count; i++) {
+        keys[i] = cgr_nest_keys(required)[i];
+        items[i] = cgr_nest_item(required, i);
     }
+    for (size_t i = 0; i < cgr_nest_size(optional->level); i++) {
+        const char *key = cgr_nest_keys(optional->level)[i];
+        const cgr_nest *item = cgr_nest_get(value, key);
+        if (!item)
+            continue;
+        cgr_path step = cgri_step(path, optional->level, i);
+        keys[count] = key;
+        items[count] = read_space(self, &optional->children[i], item, &step);
+        if (!items[count++])
+            return NULL;
+    }
+    return cgr_dict_new(self->arena, count, keys, items, self->error);
+}
+
+static const cgr_nest *read_container(reader *self, const cgr_space *space, const cgr_nest *value,
+                                      const cgr_path *path)
+{
     bool bare = stands_bare(space, value);
-    if (!bare && (value = without_ignored(self, space, value)) == NULL)
+    if (!bare && (value = required_entries(self, space, value)) == NULL)
         return NULL;
     if (!bare && cgri_match_level(space->level, value, CGRI_SEQUENCES_ALIKE, self->error))
         return cgri_blame_null(path, self->error);
@@ -223,6 +253,21 @@ static const cgr_nest *read_space(reader *self, const cgr_space *space, const cg
     return cgri_container_close(result, self->error);
 }
 
+static const cgr_nest *read_space(reader *self, const cgr_space *space, const cgr_nest *value,
+                                  const cgr_path *path)
+{
+    if (value->kind == CGR_KIND_UNKNOWN)
+        return value;
+    if (!space->level) {
+        const cgr_tensor *tensor = read_box(self, space, value);
+        return tensor ? tensor : cgri_blame_null(path, self->error);
+    }
+    const cgr_nest *result = read_container(self, space, value, path);
+    if (!result || !space->optional || stands_bare(space, value))
+        return result;
+    return add_optional(self, space->optional, value, result, path);
+}
+
 const cgr_nest *cgr_space_read(cgr_arena *arena, const cgr_space *space, const cgr_nest *value,
                                cgr_error *error)
 {
@@ -230,10 +275,25 @@ const cgr_nest *cgr_space_read(cgr_arena *arena, const cgr_space *space, const c
     if (!value)
         return NULL;
     reader self = {.arena = arena, .error = error};
-    if (space)
+    if (space && !space->loose)
         return read_space(&self, space, value, NULL);
-    return cgr_nest_map(arena, 1, &value, CGR_EXPAND_COMPOSITES | CGRI_LISTS_ARE_LEAVES,
-                        read_free_leaf, &self, error);
+    value = cgr_nest_map(arena, 1, &value, CGR_EXPAND_COMPOSITES | CGRI_LISTS_ARE_LEAVES,
+                         read_free_leaf, &self, error);
+    if (space && space->bare && cgr_tensor_shape(value))
+        return cgr_dict_new(arena, 1, cgr_nest_keys(space->level), &value, error);
+    return value;
+}
+
+const cgr_space *cgr_space_loosen(cgr_arena *arena, const cgr_space *space, cgr_error *error)
+{
+    cgr_space loose = *space;
+    loose.loose = true;
+    return cgr_duplicate(arena, &loose, 1, sizeof loose, error);
+}
+
+const cgr_space *cgri_space_unless_loose(const cgr_space *space)
+{
+    return space && space->loose ? NULL : space;
 }
 
 static const cgr_tensor *box_shape(cgr_arena *arena, const cgr_space *box, size_t batch,

@@ -25,7 +25,9 @@ struct cgr_space {
     const cgr_nest *level;
     const cgr_space *children;
     bool bare;
-    const cgr_nest *ignored; /* a dict of the keys that a value may have besides; or NULL */
+    const cgr_nest *ignored;   /* a dict of the keys that a value may have besides; or NULL */
+    const cgr_space *optional; /* a dict of the entries that a value may have besides; or NULL */
+    bool loose;                /* see cgr_space_loosen */
 
     /* Of a box. The shape leaves out the outer axes. */
     cgr_shape shape;

@@ -165,13 +165,34 @@ cgr_status chain_append_option(cgr_load *load, chain *links, const char *option)
                         cgr_load_child(load, cgr_nest_get(load->options, option), option));
 }
 
-static const cgr_space *first_space(const chain *links)
+/* How many children at the start give the structure and sizes that they get. */
+static size_t count_shape_keepers(const chain *links)
 {
-    const cgr_method *first =
-        links->count ? cgr_component_method(links->children[0], links->child_method) : NULL;
-    if (!first)
-        return NULL;
-    return first->input_space ? first->input_space : first->default_space;
+    size_t count = 0;
+    for (; count < links->count && !links->fold && !links->unfold; count++) {
+        const cgr_method *method =
+            cgr_component_method(links->children[count], links->child_method);
+        if (!method || !method->keeps_shapes || method->input_space || method->default_space)
+            break;
+    }
+    return count;
+}
+
+/* The space of a later child is only a suggestion, as those before it may take more: other dtypes,
+ * or sizes that broadcast. */
+static cgr_status adopt_space(const cgr_load *load, const chain *links, cgr_method *method)
+{
+    size_t skipped = count_shape_keepers(links);
+    method->keeps_shapes = skipped == links->count && !links->fold;
+    const cgr_method *taker =
+        skipped < links->count ? cgr_component_method(links->children[skipped], links->child_method)
+                               : NULL;
+    if (!taker)
+        return CGR_OK;
+    const cgr_space *space = taker->input_space ? taker->input_space : taker->default_space;
+    method->default_space =
+        space && skipped ? cgr_space_loosen(load->arena, space, load->error) : space;
+    return space && !method->default_space ? load->error->status : CGR_OK;
 }
 
 cgr_status chain_add_method(cgr_load *load, const chain *links, const char *name,
@@ -193,7 +214,8 @@ cgr_status chain_add_method(cgr_load *load, const chain *links, const char *name
         method.nests = unfold_parameters;
     } else {
         method.entry = chain_end(links, false);
-        method.default_space = first_space(links);
+        if (adopt_space(load, links, &method))
+            return load->error->status;
     }
     return cgr_load_method(load, &method);
 }

@@ -8,8 +8,8 @@ static const cgr_nest *identity(cgr_call *call)
 
 const cgr_type identity_type =
     CGR_TYPE("identity", .help = "Returns any value unchanged.",
-             .methods = CGR_METHODS(
-                 CGR_METHOD("apply", .call = identity, .help = "Takes any nest.", .routes = true)));
+             .methods = CGR_METHODS(CGR_METHOD("apply", .call = identity, .help = "Takes any nest.",
+                                               .routes = true, .keeps_shapes = true)));
 
 /* The method's data is the name of the op. */
 static const cgr_nest *unary(cgr_call *call, const cgr_tensor *tensor)
@@ -17,8 +17,9 @@ static const cgr_nest *unary(cgr_call *call, const cgr_tensor *tensor)
     return cgr_unary(call, call->data, tensor);
 }
 
-#define UNARY(op) \
-    CGR_METHODS(CGR_METHOD("apply", .each = unary, .help = EACH_LEAF_HELP, .data = (op)))
+#define UNARY(op)                                                                        \
+    CGR_METHODS(CGR_METHOD("apply", .each = unary, .help = EACH_LEAF_HELP, .data = (op), \
+                           .keeps_shapes = true))
 
 const cgr_type negate_type =
     CGR_TYPE("negate", .help = "Changes the sign of every element.", .methods = UNARY("negate"));
@@ -43,7 +44,7 @@ const cgr_type multiply_type =
     CGR_TYPE("multiply", .help = "Multiplies every element by a number.",
              .options = CGR_OPTIONS(
                  CGR_OPTION("factor", CGR_OPTION_NUMBER, CGR_REQUIRED, "What to multiply by.")),
-             .methods = EACH_LEAF(multiply));
+             .methods = EACH_ELEMENT(multiply));
 
 static const cgr_nest *divide(cgr_call *call, const cgr_tensor *tensor)
 {
@@ -55,7 +56,7 @@ const cgr_type divide_type =
     CGR_TYPE("divide", .help = "Divides every element by a number; integers give float32.",
              .options = CGR_OPTIONS(
                  CGR_OPTION("divisor", CGR_OPTION_NUMBER, CGR_REQUIRED, "What to divide by.")),
-             .methods = EACH_LEAF(divide));
+             .methods = EACH_ELEMENT(divide));
 
 static const cgr_nest *convert(cgr_call *call, const cgr_tensor *tensor)
 {
@@ -72,4 +73,4 @@ const cgr_type convert_type_type = CGR_TYPE(
                                "The dtype of the result; float and int have 32 bits.",
                                .choices = CGR_NAMES("float", "float32", "float64", "int", "int16",
                                                     "int32", "int64", "uint8", "bool"))),
-    .methods = EACH_LEAF(convert));
+    .methods = EACH_ELEMENT(convert));

@@ -30,6 +30,10 @@ extern const cgr_op resample_op, history_op, running_score_op, running_score_gra
 /* The methods of a layer that treats every tensor of a nest alike. */
 #define EACH_LEAF(function) \
     CGR_METHODS(CGR_METHOD("apply", .each = (function), .help = EACH_LEAF_HELP))
+/* The same, for a layer that also keeps each tensor's sizes. */
+#define EACH_ELEMENT(function) \
+    CGR_METHODS(               \
+        CGR_METHOD("apply", .each = (function), .help = EACH_LEAF_HELP, .keeps_shapes = true))
 #define EACH_LEAF_HELP "Works on each tensor of a nest, and keeps the structure."
 
 #define NO_EFFECT_HELP "Accepted as in RLgraph, where it changes no result either."

@@ -208,4 +208,4 @@ static const cgr_nest *apply(cgr_call *call, const cgr_tensor *tensor)
 const cgr_type moving_standardize_type = CGR_TYPE(
     "moving-standardize",
     .help = "Standardizes each element of each row by its mean and deviation since the last reset.",
-    .options = CGR_OPTIONS(BATCH_SIZE_OPTION), .methods = EACH_LEAF(apply));
+    .options = CGR_OPTIONS(BATCH_SIZE_OPTION), .methods = EACH_ELEMENT(apply));

@@ -71,7 +71,7 @@ const cgr_type affine_type = CGR_TYPE(
     "affine", .help = "x * scale + offset, broadcast.", .create = create_affine,
     .options = CGR_OPTIONS(CGR_OPTION("scale", CGR_OPTION_NUMBERS, "1", "What to multiply by."),
                            CGR_OPTION("offset", CGR_OPTION_NUMBERS, "0", "What to add then.")),
-    .methods = EACH_LEAF(affine));
+    .methods = EACH_ELEMENT(affine));
 
 /* Subtracts first: as one affine step, a mean far above the deviation would cost digits. */
 static const cgr_nest *standardize(cgr_call *call, const cgr_tensor *tensor)
@@ -115,7 +115,7 @@ const cgr_type standardize_type = CGR_TYPE(
                    "One for all, or one for each element."),
         CGR_OPTION("epsilon", CGR_OPTION_NUMBER, "1e-8", "Added to the variance."),
         CGR_OPTION("clip", CGR_OPTION_NUMBER, "null", "Limits the result to plus or minus this.")),
-    .methods = EACH_LEAF(standardize));
+    .methods = EACH_ELEMENT(standardize));
 
 static const cgr_nest *clip(cgr_call *call, const cgr_tensor *tensor)
 {
@@ -166,4 +166,4 @@ const cgr_type clip_type =
                  CGR_OPTION("min", CGR_OPTION_NUMBERS, "0",
                             "The lowest result: one for all, or one for each element."),
                  CGR_OPTION("max", CGR_OPTION_NUMBERS, "1", "The highest result, likewise.")),
-             .methods = EACH_LEAF(clip));
+             .methods = EACH_ELEMENT(clip));

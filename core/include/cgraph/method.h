@@ -79,6 +79,10 @@ typedef struct cgr_method {
 
     /* When this is the model's method. The first beats the spec's; the second yields to it. */
     const cgr_space *input_space, *default_space;
+
+    /* The result has the structure and the sizes of the value. So what the next method of a stack
+     * takes is also a good input for this one. */
+    bool keeps_shapes;
 } cgr_method;
 
 #define CGR_METHOD(name_, ...) CGR_SIZED(cgr_method, .name = name_, __VA_ARGS__)

@@ -24,6 +24,11 @@ CGR_API const cgr_nest *cgr_space_read(cgr_arena *arena, const cgr_space *space,
 CGR_API const cgr_nest *cgr_space_shapes(cgr_arena *arena, const cgr_space *space, size_t batch,
                                          size_t time, cgr_error *error);
 
+/* A space that gives the shapes of this one, but refuses nothing: it reads as a NULL space does,
+ * except that a bare tensor gets its dict. It borrows `space`. */
+CGR_API const cgr_space *cgr_space_loosen(cgr_arena *arena, const cgr_space *space,
+                                          cgr_error *error);
+
 CGR_END_DECLS
 
 #endif
