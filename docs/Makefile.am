@@ -25,7 +25,8 @@ endif
 
 EXTRA_DIST += README.md
 
-# Writes the component reference anew, in the source tree. It must cover the optional plugins too.
+# Writes the component reference and the list of ONNX operators anew, in the source tree. They must
+# cover the optional plugins too.
 .PHONY: update-docs
 update-docs: tools/cgraph-inspect$(EXEEXT) $(plugin_LTLIBRARIES)
 	@test -f plugins/data.la && test -f plugins/onnx.la || \
@@ -33,3 +34,6 @@ update-docs: tools/cgraph-inspect$(EXEEXT) $(plugin_LTLIBRARIES)
 	$(AM_V_GEN)CGRAPH_PLUGIN_PATH='$(abs_top_builddir)/plugins/.libs' \
 	    tools/cgraph-inspect --markdown >components.md
 	$(AM_V_at)mv components.md '$(srcdir)/docs/components.md'
+	$(AM_V_at)$(MAKE) $(AM_MAKEFLAGS) tests/list-operators$(EXEEXT)
+	$(AM_V_at)tests/list-operators <'$(srcdir)/docs/onnx.md' >onnx.md
+	$(AM_V_at)mv onnx.md '$(srcdir)/docs/onnx.md'

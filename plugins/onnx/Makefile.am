@@ -3,6 +3,8 @@ PLUGINS += plugins/onnx.la
 
 plugins_onnx_la_SOURCES = \
 	plugins/onnx/arguments.c \
+	plugins/onnx/body.c \
+	plugins/onnx/body.h \
 	plugins/onnx/call.c \
 	plugins/onnx/compute.c \
 	plugins/onnx/compute.h \
@@ -10,16 +12,21 @@ plugins_onnx_la_SOURCES = \
 	plugins/onnx/dtypes.h \
 	plugins/onnx/file.c \
 	plugins/onnx/file.h \
+	plugins/onnx/function.c \
 	plugins/onnx/graph.c \
 	plugins/onnx/graph.h \
+	plugins/onnx/guard.c \
+	plugins/onnx/missing.c \
 	plugins/onnx/node.c \
 	plugins/onnx/node.h \
 	plugins/onnx/operators/activations.c \
 	plugins/onnx/operators/arithmetic.c \
 	plugins/onnx/operators/attention.c \
+	plugins/onnx/operators/branches.c \
 	plugins/onnx/operators/casts.c \
 	plugins/onnx/operators/cells.c \
 	plugins/onnx/operators/constants.c \
+	plugins/onnx/operators/control.h \
 	plugins/onnx/operators/coordinates.c \
 	plugins/onnx/operators/counting.c \
 	plugins/onnx/operators/einsum.c \
@@ -28,6 +35,7 @@ plugins_onnx_la_SOURCES = \
 	plugins/onnx/operators/images.c \
 	plugins/onnx/operators/indices.c \
 	plugins/onnx/operators/logic.c \
+	plugins/onnx/operators/loops.c \
 	plugins/onnx/operators/normalization.c \
 	plugins/onnx/operators/padding.c \
 	plugins/onnx/operators/products.c \

@@ -25,8 +25,7 @@ static bool fits(const Onnx__Shape *declared, const cgr_shape *shape)
     return declared->n_dims == shape->rank;
 }
 
-/* Numbers convert, but no fraction is cut off unasked. */
-static cgr_status check_input(const port *input, const cgr_shape *shape, cgr_error *error)
+cgr_status port_check(const port *input, const cgr_shape *shape, cgr_error *error)
 {
     bool converts = shape->dtype == input->dtype || cgr_dtype_is_float(input->dtype) ||
                     (cgr_dtype_is_integer(input->dtype) && !cgr_dtype_is_float(shape->dtype));
@@ -59,11 +58,20 @@ static cgr_status put(const binding *self, const wire *input, const cgr_tensor *
     return given ? CGR_OK : self->call->error->status;
 }
 
+static const cgr_tensor *converted(cgr_call *call, const port *input, const cgr_tensor *tensor)
+{
+    tensor = cgr_cast(call, tensor, input->dtype);
+    if (input->wire->dtype != ONNX_INT8)
+        return tensor;
+    /* A number out of its range fails the run. */
+    return dtype_widen(call, dtype_narrow(call, tensor, ONNX_INT8), ONNX_INT8);
+}
+
 static cgr_status bind_input(binding *self, const port *input, const cgr_tensor *tensor)
 {
     cgr_error *error = self->call->error;
     const cgr_shape *shape = cgr_tensor_shape(tensor);
-    if (check_input(input, shape, error))
+    if (port_check(input, shape, error))
         return error->status;
     if (!self->leader || shape->outer > self->leader->outer) {
         self->leader = shape;
@@ -77,10 +85,35 @@ static cgr_status bind_input(binding *self, const port *input, const cgr_tensor 
         if (size->symbol[0] && cgr_map_put(self->sizes, size->symbol, &shape->dims[axis], error))
             return error->status;
     }
-    tensor = cgr_cast(self->call, tensor, input->dtype);
-    if (input->wire->dtype == ONNX_INT8) /* a number out of its range fails the run */
-        tensor = dtype_widen(self->call, dtype_narrow(self->call, tensor, ONNX_INT8), ONNX_INT8);
-    return put(self, input->wire, tensor);
+    return put(self, input->wire, converted(self->call, input, tensor));
+}
+
+/* For a value that has no say in the batch size. */
+static cgr_status bind_aside(const binding *self, const port *input, const cgr_tensor *tensor)
+{
+    if (!tensor || port_check(input, cgr_tensor_shape(tensor), self->call->error))
+        return self->call->error->status;
+    return put(self, input->wire, converted(self->call, input, tensor));
+}
+
+static cgr_status bind_inputs(binding *self)
+{
+    cgr_call *call = self->call;
+    const ports *ends = self->ports;
+    const cgr_nest *const *replacements = call->arguments + ends->inputs.count + ends->unused.count;
+    for (size_t i = 0; i < ends->inputs.count; i++)
+        if (bind_input(self, &ends->inputs.items[i], call->arguments[i]))
+            return call->error->status;
+    for (size_t i = 0; i < ends->defaults.count; i++)
+        if (cgr_tensor_shape(replacements[i]) &&
+            bind_aside(self, &ends->defaults.items[i], replacements[i]))
+            return call->error->status;
+    for (size_t i = 0; i < ends->constants.count; i++) {
+        const port *fixed = &ends->constants.items[i];
+        if (bind_aside(self, fixed, constant_of(call, fixed->wire->name, fixed->value)))
+            return call->error->status;
+    }
+    return CGR_OK;
 }
 
 /* The axis that "batch_axes" gives, or else the first whose symbol an input has too, or else the
@@ -121,7 +154,7 @@ static const cgr_tensor *make_state(const binding *self, const port *state)
     return cgr_state(self->call, state->wire->name, &shape, batch_axis);
 }
 
-static cgr_status find_batch_axes(const binding *self, const graph *network,
+static cgr_status find_batch_axes(const binding *self, const frame *main,
                                   const cgr_tensor *const *kept)
 {
     const port_list *states = &self->ports->states;
@@ -130,7 +163,7 @@ static cgr_status find_batch_axes(const binding *self, const graph *network,
         const port *state = &states->items[i];
         if (state->batch_axis != CGR_NO_AXIS)
             continue;
-        links = links ? links : rows_follow(self->call, network, self->ports, self->wires);
+        links = links ? links : rows_follow(self->call, main, self->ports);
         if (!links)
             return self->call->error->status;
         size_t axis = rows_axis(links, state, declared_batch_axis(self, state));
@@ -189,15 +222,15 @@ const cgr_nest *ports_call(cgr_call *call, const graph *network, const ports *se
     const cgr_tensor **kept = cgr_alloc(call->arena, states->count, sizeof *kept, call->error);
     if (!bound.wires || !bound.sizes || !kept)
         return NULL;
-    for (size_t i = 0; i < self->inputs.count; i++)
-        if (bind_input(&bound, &self->inputs.items[i], call->arguments[i]))
-            return NULL;
+    if (bind_inputs(&bound))
+        return NULL;
     for (size_t i = 0; i < states->count; i++) {
         kept[i] = make_state(&bound, &states->items[i]);
         if (put(&bound, states->items[i].wire, kept[i]))
             return NULL;
     }
-    if (trace_graph(call, network, bound.wires))
+    tracing traced = {.main = {.graph = network, .wires = bound.wires}};
+    if (trace_graph(call, &traced))
         return NULL;
     for (size_t i = 0; i < states->count; i++) {
         const port *state = &states->items[i];
@@ -207,5 +240,5 @@ const cgr_nest *ports_call(cgr_call *call, const graph *network, const ports *se
             return NULL;
         }
     }
-    return find_batch_axes(&bound, network, kept) ? NULL : results(&bound);
+    return find_batch_axes(&bound, &traced.main, kept) ? NULL : results(&bound);
 }

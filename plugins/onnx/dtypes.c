@@ -1,19 +1,20 @@
 /* Following ONNX's dtypes through the nodes, on behalf of their translators. */
 #include "dtypes.h"
 #include "compute.h"
+#include "graph.h"
 
 /* Operators whose inputs may have several dtypes of floats, or both int8 and int16. */
-static const char *const *const mixing = CGR_NAMES(
-    "Attention", "BatchNormalization", "CastLike", "DequantizeLinear", "Dropout", "If", "Loop",
-    "OneHot", "Pow", "QuantizeLinear", "Resize", "RMSNormalization", "Scan", "Upsample");
+static const char *const *const mixing =
+    CGR_NAMES("Attention", "BatchNormalization", "CastLike", "DequantizeLinear", "Dropout",
+              "OneHot", "Pow", "QuantizeLinear", "Resize", "RMSNormalization", "Upsample");
 
 /* Those that take float64 as it is. */
 static const char *const *const exact =
     CGR_NAMES("ArgMax", "ArgMin", "Cast", "CastLike", "Concat", "DepthToSpace", "Equal", "Expand",
               "Flatten", "Gather", "GatherElements", "GatherND", "Greater", "GreaterOrEqual",
-              "Identity", "If", "IsInf", "IsNaN", "Less", "LessOrEqual", "Loop", "OneHot", "Pad",
-              "Pow", "Range", "Reshape", "Scan", "Shape", "Size", "Slice", "SpaceToDepth", "Split",
-              "Squeeze", "Tile", "Transpose", "Trilu", "Unsqueeze", "Where");
+              "Identity", "IsInf", "IsNaN", "Less", "LessOrEqual", "OneHot", "Pad", "Pow", "Range",
+              "Reshape", "Shape", "Size", "Slice", "SpaceToDepth", "Split", "Squeeze", "Tile",
+              "Transpose", "Trilu", "Unsqueeze", "Where");
 
 /* Those whose results can leave the range of int8. */
 static const char *const *const wrapping = CGR_NAMES("Abs", "Add", "Div", "Einsum", "Mul", "Neg",
@@ -35,7 +36,6 @@ static const struct source {
     {CGR_NAMES("QLinearConv", "QLinearMatMul"), 7, ONNX_UNKNOWN},
     {CGR_NAMES("Constant", "ConstantOfShape", "RandomNormal", "RandomUniform"), NO_INPUT,
      ONNX_FLOAT32},
-    {CGR_NAMES("If", "Loop", "Scan"), NO_INPUT, ONNX_UNKNOWN},
     {NULL, 0, ONNX_UNKNOWN},
 };
 
@@ -62,6 +62,33 @@ void dtypes_infer(const node *self)
     for (size_t i = 0; i < self->message->n_outputs; i++)
         if (self->outputs[i])
             self->outputs[i]->dtype = i && stashes ? ONNX_FLOAT32 : dtype;
+}
+
+void dtypes_enter(const node *self, const graph *body)
+{
+    for (size_t i = 0; i < body->needed_count; i++)
+        if (body->needed[i]->outer)
+            body->needed[i]->dtype = body->needed[i]->outer->dtype;
+
+    /* Scan of opset 8 has one input before those of its body. */
+    size_t given = self->message->n_inputs, count = body->message->n_inputs;
+    size_t first = given > count ? given - count : 0;
+    for (size_t i = 0; i < count && first + i < given; i++) {
+        wire *input = cgr_map_get(body->wires, body->message->inputs[i]->name);
+        if (!input->dtype && self->inputs[first + i])
+            input->dtype = self->inputs[first + i]->dtype;
+    }
+}
+
+void dtypes_leave(const node *self, const graph *body)
+{
+    size_t first = cgr_names_hold(CGR_NAMES("Loop"), self->translator->name);
+    for (size_t i = 0; i < self->message->n_outputs && first + i < body->message->n_outputs; i++) {
+        const wire *result = cgr_map_get(body->wires, body->message->outputs[first + i]->name);
+        wire *output = self->outputs[i];
+        if (output && result)
+            output->dtype = result->dtype;
+    }
 }
 
 static bool is_marked(const wire *of, const cgr_tensor *tensor)
@@ -148,6 +175,8 @@ static const cgr_tensor *finish(const translation *self, const translation *inne
 cgr_status dtypes_translate(const translation *self)
 {
     const Onnx__Node *message = self->node->message;
+    if (self->node->bodies)
+        return self->node->translator->translate(self) ? CGR_OK : self->call->error->status;
     translation inner = *self;
     if ((!cgr_names_hold(mixing, message->type) && refuse_mixture(self)) ||
         (!cgr_names_hold(exact, message->type) && shorten_inputs(self, &inner.inputs)) ||

@@ -8,6 +8,11 @@
 /* Marks the outputs of a node, after those of its sources. */
 void dtypes_infer(const node *self);
 
+/* For a node with bodies: these mark a body's inputs before its nodes, and the node's outputs after
+ * them. */
+void dtypes_enter(const node *self, const graph *body);
+void dtypes_leave(const node *self, const graph *body);
+
 /* Calls the node's translator, and sets all of its outputs. It refuses mixed dtypes, computes
  * float64 in float32 where that must be, and wraps int8. */
 cgr_status dtypes_translate(const translation *self);

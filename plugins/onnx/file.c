@@ -75,17 +75,20 @@ bool is_standard_domain(const char *domain)
 }
 
 /* Of several imports, the highest counts. */
-static cgr_status find_opset(const cgr_load *load, const Onnx__Model *model, int64_t *opset)
+cgr_status opset_read(const cgr_load *load, size_t count, Onnx__Opset *const *imports,
+                      int64_t *opset)
 {
     cgr_error *error = load->error;
     const Onnx__Opset *highest = NULL;
-    for (size_t i = 0; i < model->n_opsets; i++)
-        if (is_standard_domain(model->opsets[i]->domain) &&
-            (!highest || model->opsets[i]->version > highest->version))
-            highest = model->opsets[i];
-    if (!highest)
+    for (size_t i = 0; i < count; i++)
+        if (is_standard_domain(imports[i]->domain) &&
+            (!highest || imports[i]->version > highest->version))
+            highest = imports[i];
+    if (!highest && !*opset)
         return DAMAGED(error,
                        "the model names no opset of the standard operators; is the file cut?");
+    if (!highest || (*opset && highest->version == *opset))
+        return CGR_OK;
     *opset = highest->version;
     if (*opset < FIRST_OPSET)
         return UNSUPPORTED(error, "opset %" PRId64 " is not supported: export with %d to %d",
@@ -103,7 +106,8 @@ cgr_status file_read(cgr_load *load, onnx_file *self)
     if (cgr_load_file(load, cgr_nest_get(load->options, "file"), NULL, &self->content))
         return load->error->status;
     self->model = unpack(load, self->content);
-    if (!self->model)
-        cgr_file_blame_format(self->content, load->error);
-    return self->model ? find_opset(load, self->model, &self->opset) : load->error->status;
+    if (self->model)
+        return opset_read(load, self->model->n_opsets, self->model->opsets, &self->opset);
+    cgr_file_blame_format(self->content, load->error);
+    return load->error->status;
 }

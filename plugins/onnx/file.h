@@ -14,12 +14,18 @@ typedef struct onnx_file {
     const Onnx__Model *model;
     int64_t opset;       /* the version of the standard operators */
     size_t tensor_bytes; /* of all that tensor_read has given */
+    cgr_map *functions;  /* the model's own */
+    size_t inlined;      /* the weight of all copies of them */
 } onnx_file;
 
 /* Reads the component's file, which has a graph. */
 cgr_status file_read(cgr_load *load, onnx_file *self);
 
 bool is_standard_domain(const char *domain);
+
+/* The version of the standard operators among these imports. It stays if they name none. */
+cgr_status opset_read(const cgr_load *load, size_t count, Onnx__Opset *const *imports,
+                      int64_t *opset);
 
 /* The supported dtypes, by ONNX's numbers. */
 typedef enum onnx_dtype {

@@ -1,5 +1,6 @@
 /* Linking nodes by the names of their wires, and sorting those that the outputs need. */
 #include "graph.h"
+#include "body.h"
 #include "dtypes.h"
 
 #include <string.h>
@@ -18,10 +19,10 @@ static cgr_status add_node(const cgr_load *load, const graph *self, const Onnx__
     node *added = cgr_alloc(load->arena, 1, sizeof *added, load->error);
     wire **wires =
         cgr_alloc(load->arena, message->n_inputs + message->n_outputs, sizeof *wires, load->error);
-    if (!added || !wires)
+    if (!added || !wires || (message = function_resolve(load, self->caller, message)) == NULL)
         return load->error->status;
     *added = (node){.message = message,
-                    .translator = translator_find(message, self->file->opset),
+                    .translator = translator_find(message, self->opset),
                     .inputs = wires,
                     .outputs = wires + message->n_inputs};
     for (size_t i = 0; i < message->n_outputs; i++) {
@@ -32,7 +33,7 @@ static cgr_status add_node(const cgr_load *load, const graph *self, const Onnx__
         if (!added->outputs[i])
             return load->error->status;
     }
-    return CGR_OK;
+    return function_find(load, self->file, added);
 }
 
 static onnx_dtype declared_dtype(const Onnx__Port *input)
@@ -41,11 +42,10 @@ static onnx_dtype declared_dtype(const Onnx__Port *input)
                                               : ONNX_UNKNOWN;
 }
 
-cgr_status graph_read(const cgr_load *load, onnx_file *file, const Onnx__Graph *message,
-                      graph *self)
+cgr_status graph_read(const cgr_load *load, graph *self)
 {
-    *self =
-        (graph){.file = file, .message = message, .wires = cgr_map_new(load->arena, load->error)};
+    const Onnx__Graph *message = self->message;
+    self->wires = cgr_map_new(load->arena, load->error);
     if (!self->wires)
         return load->error->status;
     for (size_t i = 0; i < message->n_initializers; i++) {
@@ -70,27 +70,43 @@ cgr_status graph_read(const cgr_load *load, onnx_file *file, const Onnx__Graph *
     return CGR_OK;
 }
 
-static void fail_undefined(const graph *self, const char *name, cgr_error *error)
+static bool is_sparse(const graph *self, const char *name)
 {
-    cgr_error_set(error, CGR_ERROR_FORMAT,
-                  "\"%.200s\" is undefined: no input, initializer or node gives it", name);
     for (size_t i = 0; i < self->message->n_sparse_initializers; i++) {
         const Onnx__Tensor *values = self->message->sparse_initializers[i]->values;
         if (values && strcmp(values->name, name) == 0)
-            cgr_error_set(error, CGR_ERROR_BUILD,
-                          "the sparse initializer \"%.200s\" is not supported", name);
+            return true;
     }
+    return false;
 }
 
-static wire *mark_needed(const cgr_load *load, graph *self, const char *name)
+/* What a subgraph reads from outside becomes a wire of its own, and of each graph between. */
+static wire *find_wire(const cgr_load *load, const graph *self, const char *name)
 {
     wire *found = cgr_map_get(self->wires, name);
-    if (!found) {
-        fail_undefined(self, name, load->error);
-        return NULL;
-    }
-    if (found->needed)
+    if (found)
         return found;
+    if (is_sparse(self, name))
+        return CGR_FAIL_NULL(load->error, CGR_ERROR_BUILD,
+                             "the sparse initializer \"%.200s\" is not supported", name);
+    if (!self->parent || self->closed)
+        return CGR_FAIL_NULL(load->error, CGR_ERROR_FORMAT,
+                             "\"%.200s\" is undefined: no input, initializer or node gives it",
+                             name);
+    const wire *outer = find_wire(load, self->parent, name);
+    return outer ? define(load, self,
+                          (wire){.name = outer->name, .outer = outer, .omitted = outer->omitted})
+                 : NULL;
+}
+
+static wire *mark_needed(const cgr_load *load, graph *self, wire *found)
+{
+    if (!found || found->needed)
+        return found;
+    if (found->omitted)
+        return CGR_FAIL_NULL(load->error, CGR_ERROR_FORMAT,
+                             "\"%.200s\" is a result, but the call leaves that input out",
+                             found->name);
     self->needed =
         cgr_grow(load->arena, self->needed, self->needed_count, sizeof *self->needed, load->error);
     if (!self->needed)
@@ -100,16 +116,21 @@ static wire *mark_needed(const cgr_load *load, graph *self, const char *name)
     return self->needed[found->index] = found;
 }
 
-/* Links the reader's next input, and returns the node to go on with. */
+/* Links the reader's next input or capture, and returns the node to go on with. */
 static node *follow_input(const cgr_load *load, graph *self, node *reader)
 {
-    size_t index = reader->inputs_seen++;
-    const char *name = reader->message->inputs[index];
-    if (!name[0])
+    size_t index = reader->inputs_seen++, count = reader->message->n_inputs;
+    const char *name =
+        index < count ? reader->message->inputs[index] : reader->captures[index - count]->name;
+    if (index < count && !name[0])
         return reader;
-    wire *input = reader->inputs[index] = mark_needed(load, self, name);
-    if (!input)
+    wire *input = find_wire(load, self, name);
+    if (input && input->omitted)
+        return reader;
+    if (!mark_needed(load, self, input))
         return NULL;
+    if (index < count)
+        reader->inputs[index] = input;
     if (!input->source || input->source->mark == SORTED)
         return reader;
     if (input->source->mark == OPEN)
@@ -119,18 +140,25 @@ static node *follow_input(const cgr_load *load, graph *self, node *reader)
     return input->source;
 }
 
+static cgr_status open_node(cgr_load *load, graph *self, node *each)
+{
+    each->mark = OPEN;
+    each->label = node_describe(load, each->message);
+    if (!each->label)
+        return load->error->status;
+    return body_link_subgraphs(load, self, each) ? node_blame(each, load->error) : CGR_OK;
+}
+
 /* Depth first, with the nodes for a stack: a chain may be longer than the C stack is deep. */
 const wire *graph_need(cgr_load *load, graph *self, const char *name)
 {
-    wire *output = mark_needed(load, self, name);
+    wire *output = mark_needed(load, self, find_wire(load, self, name));
     if (!output)
         return NULL;
     for (node *current = output->source; current && current->mark != SORTED;) {
-        if (current->mark == UNSEEN &&
-            (current->label = node_describe(load, current->message)) == NULL)
+        if (current->mark == UNSEEN && open_node(load, self, current))
             return NULL;
-        current->mark = OPEN;
-        if (current->inputs_seen == current->message->n_inputs) {
+        if (current->inputs_seen == current->message->n_inputs + current->capture_count) {
             current->mark = SORTED;
             *(self->last ? &self->last->next : &self->first) = current;
             self->last = current;
@@ -147,38 +175,30 @@ const wire *graph_need(cgr_load *load, graph *self, const char *name)
     return output;
 }
 
-static cgr_status refuse_unsupported(const cgr_load *load, const graph *self)
+static cgr_status finish_node(cgr_load *load, onnx_file *file, node *each)
 {
-    cgr_map *names = cgr_map_new(load->arena, load->error);
-    if (!names)
+    if ((!each->function && translator_check(each, load->error)) ||
+        (each->translator->load && each->translator->load(load, file, each)))
         return load->error->status;
-    for (const node *each = self->first; each; each = each->next) {
-        if (each->translator)
+    if (!each->bodies)
+        dtypes_infer(each);
+    for (size_t i = 0; i < each->body_count; i++) {
+        const graph *body = each->bodies[i];
+        if (!body)
             continue;
-        const char *domain = is_standard_domain(each->message->domain) ? "" : each->message->domain;
-        const char *name = cgr_format(load->arena, load->error, "%.80s%s%.80s", domain,
-                                      domain[0] ? "." : "", each->message->type);
-        if (!name || cgr_map_put(names, name, each, load->error))
+        dtypes_enter(each, body);
+        if (graph_finish(load, body))
             return load->error->status;
+        dtypes_leave(each, body);
     }
-    if (!cgr_map_size(names))
-        return CGR_OK;
-    cgr_error_set(load->error, CGR_ERROR_BUILD, "unsupported operators");
-    for (size_t i = 0; i < cgr_map_size(names); i++)
-        cgr_error_append(load->error, "%s %s", i ? "," : ":", cgr_map_keys(names)[i]);
-    return cgr_error_append(load->error, ". \"outputs\" can leave out the results that need them");
+    return CGR_OK;
 }
 
 cgr_status graph_finish(cgr_load *load, const graph *self)
 {
-    if (refuse_unsupported(load, self))
-        return load->error->status;
-    for (node *each = self->first; each; each = each->next) {
-        if (translator_check(each, load->error) ||
-            (each->translator->load && each->translator->load(load, self->file, each)))
+    for (node *each = self->first; each; each = each->next)
+        if (finish_node(load, self->file, each))
             return node_blame(each, load->error);
-        dtypes_infer(each);
-    }
     for (size_t i = 0; i < self->needed_count; i++) {
         wire *each = self->needed[i];
         if (each->initializer &&

@@ -16,6 +16,9 @@ const char *node_describe(const cgr_load *load, const Onnx__Node *message)
 
 cgr_status node_blame(const node *self, cgr_error *error)
 {
+    /* In deep nesting, the labels of the outer nodes would push the reason out of the message. */
+    if (self->bodies && strlen(error->message) > CGR_MESSAGE_SIZE / 2)
+        return error->status;
     return cgr_error_prefix(error, "%s: ", self->label);
 }
 

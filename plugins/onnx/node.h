@@ -5,6 +5,7 @@
 #include "file.h"
 
 typedef struct node node;
+typedef struct graph graph;
 
 /* A named tensor: an input of the graph, an initializer or the output of a node. */
 typedef struct wire {
@@ -13,6 +14,8 @@ typedef struct wire {
     const Onnx__Tensor *initializer;
     const cgr_tensor *constant; /* the initializer, once it is needed */
     onnx_dtype dtype;           /* see dtypes.h; unknown leaves it to the tensor */
+    const struct wire *outer;   /* in a subgraph: the wire of its parent that this one is */
+    bool omitted;               /* an input of a function that the call leaves out */
     bool needed;
     size_t index; /* among the needed wires */
 } wire;
@@ -25,7 +28,13 @@ struct node {
     wire **inputs, **outputs;            /* NULL for an omitted one */
     node *next;                          /* in the order of running */
 
-    /* While sorting: who waits for this node, and how many of its inputs have been seen to. */
+    const Onnx__Function *function; /* the one that it calls, or NULL */
+    size_t body_count, capture_count;
+    graph **bodies;        /* its function's; or for each attribute a subgraph or NULL */
+    const wire **captures; /* what the subgraphs read beside their inputs */
+    bool blocked;          /* it needs an operator that is not supported, or a source does */
+
+    /* While sorting: who waits for this node, and how many inputs and captures are seen to. */
     enum {
         UNSEEN,
         OPEN,

@@ -1,4 +1,5 @@
 /* The "onnx" plugin: a component that traces an ONNX graph into the steps of the "ops" plugin. */
+#include "body.h"
 #include "ports.h"
 
 typedef struct imported {
@@ -13,36 +14,51 @@ static const cgr_nest *apply(cgr_call *call)
     return ports_call(call, &self->graph, &self->ports);
 }
 
-static const char *const *names_of(const cgr_load *load, port_list first, port_list second)
+static const char *const *names_of(const cgr_load *load, size_t count, const port_list *lists)
 {
-    const char **names =
-        cgr_alloc(load->arena, first.count + second.count + 1, sizeof *names, load->error);
-    for (size_t i = 0; names && i < first.count + second.count; i++)
-        names[i] = (i < first.count ? first.items[i] : second.items[i - first.count]).wire->name;
+    size_t total = 0, done = 0;
+    for (size_t i = 0; i < count; i++)
+        total += lists[i].count;
+    const char **names = cgr_alloc(load->arena, total + 1, sizeof *names, load->error);
+    for (size_t i = 0; names && i < count; i++)
+        for (size_t k = 0; k < lists[i].count; k++)
+            names[done++] = lists[i].items[k].wire->name;
     return names;
 }
 
 static cgr_status add_method(cgr_load *load, const ports *ends)
 {
+    const port_list taken[] = {ends->inputs, ends->unused, ends->defaults};
     cgr_method method = {.size = sizeof method,
                          .name = "apply",
                          .call = apply,
-                         .parameters = names_of(load, ends->inputs, ends->unused),
-                         .optional = ends->unused.count,
+                         .parameters = names_of(load, CGR_COUNT(taken), taken),
+                         .optional = ends->unused.count + ends->defaults.count,
                          .returns = CGR_RETURNS_DICT,
-                         .results = names_of(load, ends->outputs, (port_list){0})};
+                         .results = names_of(load, 1, &ends->outputs)};
     if (!method.parameters || !method.results || ports_space(load, ends, &method.default_space))
         return load->error->status;
     return cgr_load_method(load, &method);
+}
+
+static cgr_status import(cgr_load *load, imported *self)
+{
+    onnx_file *file = &self->file;
+    if (file_read(load, file) || function_list(load, file))
+        return load->error->status;
+    self->graph = (graph){.file = file, .message = file->model->graph, .opset = file->opset};
+    if (graph_read(load, &self->graph) || ports_read(load, &self->graph, &self->ports) ||
+        function_link_all(load, &self->graph) ||
+        ports_check_operators(load, &self->graph, &self->ports))
+        return load->error->status;
+    return graph_finish(load, &self->graph);
 }
 
 static cgr_status create(cgr_load *load)
 {
     imported *self = cgr_alloc(load->arena, 1, sizeof *self, load->error);
     load->instance = self;
-    if (self && !file_read(load, &self->file) &&
-        !graph_read(load, &self->file, self->file.model->graph, &self->graph) &&
-        !ports_read(load, &self->graph, &self->ports) && !graph_finish(load, &self->graph))
+    if (self && !import(load, self))
         return add_method(load, &self->ports);
 
     /* The core says where in the spec, which is the file itself only if no spec names it. */
@@ -59,6 +75,8 @@ static const cgr_type onnx_type = CGR_TYPE(
         CGR_OPTION("file", CGR_OPTION_TEXT, CGR_REQUIRED, "The .onnx file, relative to the spec."),
         CGR_OPTION("outputs", CGR_OPTION_TEXTS, "null",
                    "The names of the outputs to compute; all by default."),
+        CGR_OPTION("constants", CGR_OPTION_ANY, "null",
+                   "An object from input names to values: these are known while building."),
         CGR_OPTION("state", CGR_OPTION_ANY, "null",
                    "An object from input names to output names: pairs that the session keeps."),
         CGR_OPTION(

@@ -31,8 +31,7 @@ static cgr_status list_sides(const cgr_load *load, const graph *network, side *i
         return load->error->status;
     for (size_t i = 0; i < message->n_inputs; i++) {
         const Onnx__Port *each = message->inputs[i];
-        const wire *given = cgr_map_get(network->wires, each->name);
-        if (!given->initializer && cgr_map_put(inputs->by_name, each->name, each, load->error))
+        if (cgr_map_put(inputs->by_name, each->name, each, load->error))
             return load->error->status;
     }
     for (size_t i = 0; i < message->n_outputs; i++)
@@ -125,6 +124,9 @@ static cgr_status read_states(cgr_load *load, graph *network, const side *inputs
             return load->error->status;
         port state = {.wire = cgr_map_get(network->wires, input),
                       .next = graph_need(load, network, output)};
+        if (state.wire->initializer)
+            return CGR_FAIL_AT(load->error, written,
+                               "\"%.200s\" has an initializer, but state starts at zero", input);
         if (!state.next || read_input(load, cgr_map_get(inputs->by_name, input), &state) ||
             read_batch_axis(load, &state) || cgr_map_put(taken, output, written, load->error) ||
             append(load, states, state))
@@ -156,20 +158,76 @@ static cgr_status read_outputs(cgr_load *load, graph *network, const side *outpu
     return CGR_OK;
 }
 
+static cgr_status read_constant(const cgr_load *load, const Onnx__Port *message,
+                                const cgr_nest *written, port *input)
+{
+    cgr_error *error = load->error;
+    if (cgr_nest_get(cgr_nest_get(load->options, "state"), message->name))
+        return CGR_FAIL_AT(error, written, "\"%.200s\" cannot be both state and a constant",
+                           message->name);
+    if (read_input(load, message, input))
+        return error->status;
+    const cgr_nest *value = cgr_json_decode(load->arena, written, error);
+    input->value = !value || cgr_tensor_shape(value)
+                       ? value
+                       : cgr_tensor_convert(load->arena, value, input->dtype, error);
+    if (!input->value || port_check(input, cgr_tensor_shape(input->value), error))
+        return error->located ? error->status : cgr_json_blame(written, error);
+    if (!input->wire->needed)
+        cgr_warn_at(load->arena, written, "the constant \"%.200s\" has no effect on any output",
+                    message->name);
+    return CGR_OK;
+}
+
+static cgr_status read_constants(const cgr_load *load, const graph *network, const side *inputs,
+                                 port_list *constants)
+{
+    const cgr_nest *values = cgr_nest_get(load->options, "constants");
+    if (cgr_has(load->options, "constants") && cgr_nest_kind(values) != CGR_KIND_DICT)
+        return CGR_FAIL_AT(load->error, values,
+                           "expected an object from input names to values, got %s",
+                           cgr_nest_label(values).text);
+    for (size_t i = 0; i < cgr_nest_size(values); i++) {
+        const char *name = cgr_nest_keys(values)[i];
+        const cgr_nest *written = cgr_nest_item(values, i);
+        port input = {.wire = cgr_map_get(network->wires, name)};
+        if (check_name(inputs, name, written, load->error) ||
+            read_constant(load, cgr_map_get(inputs->by_name, name), written, &input) ||
+            append(load, constants, input))
+            return load->error->status;
+    }
+    return CGR_OK;
+}
+
+/* An initializer that no space could describe as an input is only an initializer. */
+static cgr_status read_default(const cgr_load *load, const Onnx__Port *message, port input,
+                               ports *self)
+{
+    if (message->name[0] == '$' || !declared_shape(message) || read_input(load, message, &input))
+        return CGR_OK;
+    return append(load, &self->defaults, input);
+}
+
 static cgr_status read_inputs(const cgr_load *load, const graph *network, const side *inputs,
                               ports *self)
 {
     for (size_t i = 0; i < cgr_map_size(inputs->by_name); i++) {
         const char *name = cgr_map_keys(inputs->by_name)[i];
-        if (cgr_nest_get(cgr_nest_get(load->options, "state"), name))
+        if (cgr_nest_get(cgr_nest_get(load->options, "state"), name) ||
+            cgr_nest_get(cgr_nest_get(load->options, "constants"), name))
             continue;
+        const Onnx__Port *message = cgr_map_get(inputs->by_name, name);
         port input = {.wire = cgr_map_get(network->wires, name)};
         bool used = input.wire->needed || !cgr_has(load->options, "outputs");
-        if ((used && read_input(load, cgr_map_get(inputs->by_name, name), &input)) ||
-            append(load, used ? &self->inputs : &self->unused, input))
+        if (input.wire->initializer) {
+            if (read_default(load, message, input, self))
+                return load->error->status;
+        } else if ((used && read_input(load, message, &input)) ||
+                   append(load, used ? &self->inputs : &self->unused, input)) {
             return load->error->status;
+        }
     }
-    return CGR_OK;
+    return read_constants(load, network, inputs, &self->constants);
 }
 
 cgr_status ports_read(cgr_load *load, graph *network, ports *self)

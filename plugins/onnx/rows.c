@@ -19,10 +19,11 @@ typedef struct axis_class {
 
 struct axis_links {
     cgr_call *call;
-    const cgr_tensor *const *wires;
-    axis_class (*classes)[CGR_MAX_RANK]; /* by wire and axis */
-    const cgr_shape *input;              /* the first; NULL without one */
-    size_t cell_rows;                    /* the largest batch of a recurrent operator, or 0 */
+    const cgr_tensor *const *wires; /* of the frame at hand */
+    axis_class **classes;           /* by wire and axis */
+    cgr_map *by_tensor;             /* the same classes, which so pass into bodies and out */
+    const cgr_shape *input;         /* the first; NULL without one */
+    size_t cell_rows;               /* the largest batch of a recurrent operator, or 0 */
 };
 
 static const cgr_shape *shape_of(const axis_links *self, const wire *of)
@@ -322,24 +323,49 @@ static const struct rule {
     {follow_aligned, NULL},
 };
 
-axis_links *rows_follow(cgr_call *call, const graph *network, const ports *ends,
-                        const cgr_tensor *const *wires)
+static cgr_status enter(axis_links *self, const frame *place)
 {
-    axis_links *self = cgr_alloc(call->arena, 1, sizeof *self, call->error);
-    if (!self)
-        return NULL;
-    self->call = call;
-    self->wires = wires;
-    self->classes =
-        cgr_alloc(call->arena, network->needed_count, sizeof *self->classes, call->error);
-    if (!self->classes)
-        return NULL;
-    for (const node *each = network->first; each; each = each->next) {
+    cgr_arena *arena = self->call->arena;
+    cgr_error *error = self->call->error;
+    self->wires = place->wires;
+    self->classes = cgr_alloc(arena, place->graph->needed_count, sizeof *self->classes, error);
+    for (size_t i = 0; self->classes && i < place->graph->needed_count; i++) {
+        const char *key = cgr_format(arena, error, "%p", (const void *)place->wires[i]);
+        axis_class *own = key ? cgr_map_get(self->by_tensor, key) : NULL;
+        if (key && !own)
+            own = cgr_alloc(arena, tensor_rank(place->wires[i]), sizeof *own, error);
+        if (!own || cgr_map_put(self->by_tensor, key, own, error))
+            return error->status;
+        self->classes[i] = own;
+    }
+    return self->classes ? CGR_OK : error->status;
+}
+
+static cgr_status follow_frame(axis_links *self, const frame *place)
+{
+    if (enter(self, place))
+        return self->call->error->status;
+    for (const node *each = place->graph->first; each; each = each->next) {
         const struct rule *rule = rules;
         while (rule->operators && !cgr_names_hold(rule->operators, each->message->type))
             rule++;
-        rule->follow(self, each);
+        if (!each->bodies)
+            rule->follow(self, each);
     }
+    return CGR_OK;
+}
+
+axis_links *rows_follow(cgr_call *call, const frame *main, const ports *ends)
+{
+    axis_links *self = cgr_alloc(call->arena, 1, sizeof *self, call->error);
+    if (!self || (self->by_tensor = cgr_map_new(call->arena, call->error)) == NULL)
+        return NULL;
+    self->call = call;
+    for (const frame *body = main->next; body; body = body->next)
+        if (follow_frame(self, body))
+            return NULL;
+    if (follow_frame(self, main))
+        return NULL;
     for (size_t i = 0; i < ends->states.count; i++) {
         const port *state = &ends->states.items[i];
         carry_first(self, state->wire, rank_of(self, state->wire), state->next, 0);

@@ -1,5 +1,6 @@
 /* A walk over the wire format, once to measure the skeleton and once to write it. */
 #include "skeleton.h"
+#include "onnx.pb-c.h"
 
 #include <string.h>
 
@@ -12,6 +13,8 @@ enum {
     SPAN_FIELDS = 1000, /* numbers from here on are the skeleton's own, and never a file's */
     SPAN_OFFSET = 1,
     SPAN_SIZE = 2,
+
+    OUTERMOST_NODE = 3, /* the depth of a node in the model's graph, or in a function */
 
     LENGTH_BYTES = 5 /* a length is padded to this, so that it can be filled in afterwards */
 };
@@ -102,6 +105,28 @@ static const ProtobufCFieldDescriptor *declared(const ProtobufCMessageDescriptor
     return protobuf_c_message_descriptor_get_field(descriptor, (unsigned)number);
 }
 
+/* Of the last field with this name, or else empty. */
+static cgr_string text_in(const field *node, const char *name)
+{
+    uint64_t number =
+        protobuf_c_message_descriptor_get_field_by_name(&onnx__node__descriptor, name)->id;
+    cgr_string text = {"", 0};
+    for (field each = {.end = node->payload}; read_field(each.end, node->end, &each);)
+        if (each.number == number)
+            text = (cgr_string){(const char *)each.payload, (size_t)(each.end - each.payload)};
+    text.size = text.size < 200 ? text.size : 200;
+    return text;
+}
+
+/* As node_blame does, for a node that cannot be unpacked. */
+static void blame_node(const field *node, cgr_error *error)
+{
+    cgr_string type = text_in(node, "type"), name = text_in(node, "name");
+    cgr_string shown = name.size ? name : text_in(node, "outputs");
+    cgr_error_prefix(error, "%.*s node %s\"%.*s\": ", (int)type.size, type.bytes,
+                     name.size ? "" : "for ", (int)shown.size, shown.bytes);
+}
+
 /* `seen` has a bit for each field number that has come before. A message that is given again is
  * merged into the earlier one, so nothing in it counts as a first piece. */
 static cgr_status walk(writer *self, const ProtobufCMessageDescriptor *descriptor,
@@ -123,8 +148,12 @@ static cgr_status walk(writer *self, const ProtobufCMessageDescriptor *descripto
         if (each.type == DELIMITED && known->type == PROTOBUF_C_TYPE_MESSAGE) {
             bool fresh = first || known->label == PROTOBUF_C_LABEL_REPEATED;
             size_t payload = open_field(self, each.number);
-            if (walk(self, known->descriptor, &each, depth + 1, fresh ? 0 : UINT64_MAX))
+            if (walk(self, known->descriptor, &each, depth + 1, fresh ? 0 : UINT64_MAX)) {
+                if (known->descriptor == &onnx__node__descriptor && depth + 1 == OUTERMOST_NODE &&
+                    self->error->status == CGR_ERROR_LIMIT)
+                    blame_node(&each, self->error);
                 return self->error->status;
+            }
             close_field(self, payload);
         } else if (first && each.end - each.payload >= LARGE_DATA &&
                    declared(descriptor, SPAN_FIELDS + each.number)) {

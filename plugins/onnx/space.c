@@ -38,7 +38,7 @@ static const cgr_nest *box(const cgr_load *load, const port *input, bool batched
                         CGR_NAMES("type", "shape", "add_batch_rank", "dtype"), items, load->error);
 }
 
-static const cgr_nest *boxes(const cgr_load *load, const port_list *inputs)
+static const cgr_nest *boxes(const cgr_load *load, const port_list *inputs, bool batched)
 {
     const char **names = cgr_alloc(load->arena, inputs->count, sizeof *names, load->error);
     const cgr_nest **items = cgr_alloc(load->arena, inputs->count, sizeof *items, load->error);
@@ -48,7 +48,7 @@ static const cgr_nest *boxes(const cgr_load *load, const port_list *inputs)
     for (size_t i = 0; i < inputs->count; i++) {
         const port *input = &inputs->items[i];
         names[i] = input->wire->name;
-        items[i] = box(load, input, is_batched(input->shape, &batch));
+        items[i] = box(load, input, batched && is_batched(input->shape, &batch));
     }
     return cgr_dict_new(load->arena, inputs->count, names, items, load->error);
 }
@@ -69,13 +69,14 @@ cgr_status ports_space(const cgr_load *load, const ports *self, const cgr_space 
             return CGR_OK;
     const cgr_nest *const items[] = {
         cgr_text_new(load->arena, "dict", load->error),
-        boxes(load, &self->inputs),
+        boxes(load, &self->inputs, true),
         cgr_flag_new(load->arena, self->inputs.count == 1, load->error),
         names_of(load, &self->unused),
+        boxes(load, &self->defaults, false),
     };
-    const cgr_nest *json =
-        cgr_dict_new(load->arena, CGR_COUNT(items), CGR_NAMES("type", "spec", "$bare", "$ignored"),
-                     items, load->error);
+    const cgr_nest *json = cgr_dict_new(load->arena, CGR_COUNT(items),
+                                        CGR_NAMES("type", "spec", "$bare", "$ignored", "$optional"),
+                                        items, load->error);
     *space = cgr_space_parse(load->arena, json, load->error);
     return *space ? CGR_OK : cgr_error_prefix(load->error, "its inputs: ");
 }

@@ -14,19 +14,25 @@ static const char *const kind_texts[] = {
     [ATTRIBUTE_TEXTS] = "a list of strings",
 };
 
-const translator *translator_find(const Onnx__Node *message, int64_t opset)
+const translator *translator_family(size_t index)
 {
     static const translator *const families[] = {
-        activation_translators, arithmetic_translators, product_translators,
-        shape_translators,      constant_translators,   normalization_translators,
-        index_translators,      window_translators,     reduction_translators,
-        recurrent_translators,  counting_translators,   attention_translators,
-        coordinate_translators, einsum_translators,     resize_translators,
-        padding_translators,    logic_translators,      random_translators,
-        rank_translators,       cast_translators,       quantized_translators,
+        branch_translators,     loop_translators,          activation_translators,
+        arithmetic_translators, product_translators,       shape_translators,
+        constant_translators,   normalization_translators, index_translators,
+        window_translators,     reduction_translators,     recurrent_translators,
+        counting_translators,   attention_translators,     coordinate_translators,
+        einsum_translators,     resize_translators,        padding_translators,
+        logic_translators,      random_translators,        rank_translators,
+        cast_translators,       quantized_translators,
     };
-    for (size_t i = 0; i < CGR_COUNT(families) && is_standard_domain(message->domain); i++)
-        for (const translator *each = families[i]; each->name; each++)
+    return index < CGR_COUNT(families) ? families[index] : NULL;
+}
+
+const translator *translator_find(const Onnx__Node *message, int64_t opset)
+{
+    for (size_t i = 0; translator_family(i) && is_standard_domain(message->domain); i++)
+        for (const translator *each = translator_family(i); each->name; each++)
             if (strcmp(each->name, message->type) == 0 && opset >= each->since &&
                 (!each->until || opset <= each->until))
                 return each;
@@ -59,7 +65,8 @@ cgr_status translator_check(const node *self, cgr_error *error)
         return DAMAGED(error, "takes at most %zu inputs, but has %zu", rules->most_inputs,
                        message->n_inputs);
     bool variadic = rules->most_inputs == ANY_NUMBER;
-    for (size_t i = 0; i < rules->fewest_inputs || (variadic && i < message->n_inputs); i++)
+    for (size_t i = rules->omissible;
+         i < rules->fewest_inputs || (variadic && i < message->n_inputs); i++)
         if (i >= message->n_inputs || !self->inputs[i])
             return DAMAGED(error, "lacks its input %zu", i);
     for (size_t i = 0; i < message->n_outputs; i++)

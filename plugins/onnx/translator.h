@@ -4,6 +4,8 @@
 
 #include "node.h"
 
+typedef struct frame frame;
+
 /* Lent to a translator for one node. Its tensors have ONNX's axes, none of them outer. */
 typedef struct translation {
     cgr_call *call;
@@ -11,6 +13,7 @@ typedef struct translation {
     int64_t opset;
     const cgr_tensor *const *inputs; /* as many as the operator can take; NULL for an omitted one */
     const cgr_tensor **outputs;      /* results after the first, which is returned */
+    frame *frame;                    /* see trace.h */
 } translation;
 
 /* What an attribute holds, by ONNX's numbers. */
@@ -37,6 +40,7 @@ typedef struct attribute_rule {
 #define INTEGER(...) RULE(ATTRIBUTE_INTEGER, __VA_ARGS__)
 #define TEXT(...) RULE(ATTRIBUTE_TEXT, __VA_ARGS__)
 #define TENSOR(...) RULE(ATTRIBUTE_TENSOR, __VA_ARGS__)
+#define GRAPH_OF(...) RULE(ATTRIBUTE_GRAPH, __VA_ARGS__)
 #define REALS(...) RULE(ATTRIBUTE_REALS, __VA_ARGS__)
 #define INTEGERS(...) RULE(ATTRIBUTE_INTEGERS, __VA_ARGS__)
 #define TEXTS(...) RULE(ATTRIBUTE_TEXTS, __VA_ARGS__)
@@ -53,6 +57,7 @@ typedef struct translator {
     size_t fewest_inputs, most_inputs;
     const attribute_rule *attributes; /* any other is refused */
     size_t further_outputs;
+    size_t omissible; /* with any number of inputs: how many of the first may be omitted */
 
     /* The first and last opset that this row serves; 0 is no bound. */
     int64_t since, until;
@@ -81,6 +86,14 @@ extern const translator attention_translators[], coordinate_translators[], count
     einsum_translators[], resize_translators[], padding_translators[];
 extern const translator logic_translators[], random_translators[], rank_translators[];
 extern const translator cast_translators[], quantized_translators[];
+
+extern const translator branch_translators[], loop_translators[];
+
+/* For a node that calls one of the model's functions. */
+extern const translator function_translator;
+
+/* One of those tables; NULL after the last. */
+const translator *translator_family(size_t index);
 
 /* NULL if the operator is not supported in this opset. */
 const translator *translator_find(const Onnx__Node *message, int64_t opset);

@@ -28,6 +28,7 @@ static const int64_t integers[] = {0,
                                    9,
                                    17,
                                    65536,
+                                   1000000000,
                                    -1,
                                    -2,
                                    -3,
@@ -98,7 +99,10 @@ static int64_t some_integer(mutant *self)
     return integers[draw(self, CGR_COUNT(integers))];
 }
 
-static void mutate_payload(mutant *self, field chosen)
+static void graft(mutant *self, const field *donor);
+
+/* Inside the payload, grafts the donor if there is one, and else mutates. */
+static void mutate_payload(mutant *self, field chosen, const field *donor)
 {
     char bytes[PAYLOAD_BYTES], length[VARINT_BYTES];
     cgr_string old = between(chosen.payload, chosen.end);
@@ -107,9 +111,44 @@ static void mutate_payload(mutant *self, field chosen)
     size_t room = old.size + self->room - self->size - VARINT_BYTES;
     mutant inner = {memcpy(bytes, old.bytes, old.size), old.size,
                     room < sizeof bytes ? room : sizeof bytes, self->key};
-    mutate_message(&inner);
+    if (donor)
+        graft(&inner, donor);
+    else
+        mutate_message(&inner);
     replace(self, old, (cgr_string){bytes, inner.size});
     replace(self, between(chosen.value, chosen.payload), write_varint(length, inner.size));
+}
+
+/* Puts a field from elsewhere in place of one with its tag, or after it. So a node comes into a
+ * subgraph, a subgraph into itself, and a name into another scope or a function's own call. */
+static void graft(mutant *self, const field *donor)
+{
+    field chosen = {0};
+    if (!choose_field(self, &chosen))
+        return;
+    if (chosen.start[0] == donor->start[0] && draw(self, 2))
+        replace(self, between(draw(self, 2) ? chosen.start : chosen.end, chosen.end),
+                between(donor->start, donor->end));
+    else if (chosen.type == DELIMITED)
+        mutate_payload(self, chosen, donor);
+}
+
+static void transplant(mutant *self)
+{
+    char bytes[PAYLOAD_BYTES];
+    if (self->size > sizeof bytes)
+        return;
+    mutant copy = {memcpy(bytes, self->bytes, self->size), self->size, self->size, self->key};
+    field donor = {0}, inner = {0};
+    while (choose_field(&copy, &inner)) {
+        donor = inner;
+        if (donor.type != DELIMITED || !draw(self, 4))
+            break;
+        copy.bytes = bytes + (donor.payload - bytes);
+        copy.size = (size_t)(donor.end - donor.payload);
+    }
+    if (donor.start)
+        graft(self, &donor);
 }
 
 /* It may be a name, packed varints or the elements of a tensor. */
@@ -138,8 +177,10 @@ void mutate_message(mutant *self)
         replace(self, between(chosen.start, chosen.end), (cgr_string){"", 0});
     else if (choice == 1)
         replace(self, between(chosen.end, chosen.end), between(chosen.start, chosen.end));
+    else if (choice == 2)
+        transplant(self);
     else if (chosen.type == DELIMITED)
-        mutate_payload(self, chosen);
+        mutate_payload(self, chosen, NULL);
     else if (chosen.type == VARINT)
         replace(self, between(chosen.value, chosen.end),
                 write_varint(bytes, (uint64_t)some_integer(self)));

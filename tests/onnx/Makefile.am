@@ -10,9 +10,11 @@ check_PROGRAMS += tests/check-onnx
 TESTS += tests/check-onnx
 tests_check_onnx_SOURCES = \
 	tests/embed/heap.c \
+	tests/onnx/control.c \
 	tests/onnx/dtypes.c \
 	tests/onnx/elementary.c \
 	tests/onnx/file.c \
+	tests/onnx/function.c \
 	tests/onnx/fuse.c \
 	tests/onnx/graph.c \
 	tests/onnx/operators.c \
@@ -37,6 +39,13 @@ tests_check_onnx_conformance_SOURCES = tests/onnx/conformance.c
 tests_check_onnx_conformance_CPPFLAGS = $(tests_libonnx_la_CPPFLAGS)
 tests_check_onnx_conformance_CFLAGS = $(TEST_CFLAGS)
 tests_check_onnx_conformance_LDADD = tests/libonnx.la $(TEST_LDADD)
+
+check_PROGRAMS += tests/list-operators
+TESTS += tests/onnx/manual.sh
+tests_list_operators_SOURCES = tests/onnx/list-operators.c
+tests_list_operators_CPPFLAGS = $(plugins_onnx_la_CPPFLAGS) -I$(srcdir)/plugins/onnx
+tests_list_operators_LDADD = $(plugins_onnx_la_OBJECTS) $(CORE) $(PROTOBUF_C_LIBS) -lm
+EXTRA_tests_list_operators_DEPENDENCIES = $(plugins_onnx_la_OBJECTS)
 endif
 
 EXTRA_DIST += \
@@ -44,4 +53,5 @@ EXTRA_DIST += \
 	specs/onnx/control.c \
 	specs/onnx/expected.json \
 	specs/onnx/input.json \
-	specs/onnx/policy.json
+	specs/onnx/policy.json \
+	tests/onnx/manual.sh

@@ -81,6 +81,8 @@ static void fill_list(Onnx__Attribute *message, const cgr_nest *list)
     message->kind = 7 + (message->n_texts > 0) - (message->n_reals > 0);
 }
 
+static Onnx__Graph *graph_of(const cgr_nest *json);
+
 static Onnx__Attribute *attribute_message(const char *name, const cgr_nest *json)
 {
     Onnx__Attribute *message = NEW(Onnx__Attribute, ONNX__ATTRIBUTE__INIT);
@@ -92,6 +94,11 @@ static Onnx__Attribute *attribute_message(const char *name, const cgr_nest *json
     if (cgr_nest_text(json)) {
         message->kind = 3;
         message->text = (char *)cgr_nest_text(json);
+    } else if (cgr_nest_get(json, "reference")) {
+        message->reference = (char *)cgr_nest_text(cgr_nest_get(json, "reference"));
+    } else if (cgr_nest_get(json, "nodes") || cgr_nest_get(json, "outputs")) {
+        message->kind = 5;
+        message->graph = graph_of(json);
     } else if (cgr_nest_kind(json) == CGR_KIND_DICT) {
         message->kind = 4;
         message->tensor = tensor_message(name, json);
@@ -145,24 +152,18 @@ static Onnx__Port *port_message(const char *name, const cgr_nest *json)
     return message;
 }
 
-Onnx__Model *graph_message(const char *graph)
+static Onnx__Graph *graph_of(const cgr_nest *json)
 {
-    const cgr_nest *json = parsed(graph);
     const cgr_nest *inputs = cgr_nest_get(json, "inputs"), *outputs = cgr_nest_get(json, "outputs");
     const cgr_nest *constants = cgr_nest_get(json, "constants"),
                    *nodes = cgr_nest_get(json, "nodes");
     outputs = outputs ? outputs : parsed("['y']");
-    Onnx__Model *model = NEW(Onnx__Model, ONNX__MODEL__INIT);
-    ROOM(model->opsets, model->n_opsets = 1);
-    Onnx__Opset *opset = model->opsets[0] = NEW(Onnx__Opset, ONNX__OPSET__INIT);
-    opset->has_version = true;
-    opset->version =
-        cgr_nest_get(json, "opset") ? cgr_nest_integer(cgr_nest_get(json, "opset")) : 17;
-
-    Onnx__Graph *made = model->graph = NEW(Onnx__Graph, ONNX__GRAPH__INIT);
+    Onnx__Graph *made = NEW(Onnx__Graph, ONNX__GRAPH__INIT);
     ROOM(made->inputs, made->n_inputs = cgr_nest_size(inputs));
     for (size_t i = 0; i < made->n_inputs; i++)
-        made->inputs[i] = port_message(cgr_nest_keys(inputs)[i], cgr_nest_item(inputs, i));
+        made->inputs[i] = cgr_nest_keys(inputs)
+                              ? port_message(cgr_nest_keys(inputs)[i], cgr_nest_item(inputs, i))
+                              : port_message(cgr_nest_text(cgr_nest_item(inputs, i)), NULL);
     ROOM(made->outputs, made->n_outputs = cgr_nest_size(outputs));
     for (size_t i = 0; i < made->n_outputs; i++)
         made->outputs[i] = port_message(cgr_nest_text(cgr_nest_item(outputs, i)), NULL);
@@ -173,6 +174,64 @@ Onnx__Model *graph_message(const char *graph)
     ROOM(made->nodes, made->n_nodes = cgr_nest_size(nodes));
     for (size_t i = 0; i < made->n_nodes; i++)
         made->nodes[i] = node_message(cgr_nest_item(nodes, i));
+    return made;
+}
+
+static Onnx__Opset **opsets_of(const cgr_nest *version)
+{
+    Onnx__Opset **opsets;
+    ROOM(opsets, 1);
+    opsets[0] = NEW(Onnx__Opset, ONNX__OPSET__INIT);
+    opsets[0]->has_version = true;
+    opsets[0]->version = version ? cgr_nest_integer(version) : 17;
+    return opsets;
+}
+
+static char **names_of(size_t count, Onnx__Port *const *ports)
+{
+    char **names;
+    ROOM(names, count);
+    for (size_t i = 0; i < count; i++)
+        names[i] = ports[i]->name;
+    return names;
+}
+
+static Onnx__Function *function_message(const char *name, const cgr_nest *json)
+{
+    const Onnx__Graph *graph = graph_of(json);
+    Onnx__Function *made = NEW(Onnx__Function, ONNX__FUNCTION__INIT);
+    made->name = (char *)name;
+    made->inputs = names_of(made->n_inputs = graph->n_inputs, graph->inputs);
+    made->outputs = names_of(made->n_outputs = graph->n_outputs, graph->outputs);
+    made->n_nodes = graph->n_nodes;
+    made->nodes = graph->nodes;
+    made->n_opsets = cgr_nest_get(json, "opset") != NULL;
+    made->opsets = opsets_of(cgr_nest_get(json, "opset"));
+    const cgr_nest *attributes = cgr_nest_get(json, "attributes");
+    ROOM(made->attributes, cgr_nest_size(attributes));
+    ROOM(made->defaults, cgr_nest_size(attributes));
+    for (size_t i = 0; i < cgr_nest_size(attributes); i++) {
+        const char *key = cgr_nest_keys(attributes)[i];
+        const cgr_nest *value = cgr_nest_item(attributes, i);
+        if (cgr_nest_kind(value) == CGR_KIND_NONE)
+            made->attributes[made->n_attributes++] = (char *)key;
+        else
+            made->defaults[made->n_defaults++] = attribute_message(key, value);
+    }
+    return made;
+}
+
+Onnx__Model *graph_message(const char *graph)
+{
+    const cgr_nest *json = parsed(graph), *functions = cgr_nest_get(json, "functions");
+    Onnx__Model *model = NEW(Onnx__Model, ONNX__MODEL__INIT);
+    model->n_opsets = 1;
+    model->opsets = opsets_of(cgr_nest_get(json, "opset"));
+    model->graph = graph_of(json);
+    ROOM(model->functions, model->n_functions = cgr_nest_size(functions));
+    for (size_t i = 0; i < model->n_functions; i++)
+        model->functions[i] =
+            function_message(cgr_nest_keys(functions)[i], cgr_nest_item(functions, i));
     return model;
 }
 

@@ -3,7 +3,10 @@
  *     {'inputs': {'x': ['float32', 'B', 2]},       a dtype, then sizes and symbols
  *      'constants': {'w': [1.0, 2.0]},             int64 or float32; a $tensor; {'random': SIZES}
  *      'nodes': [['y', 'Add', 'x', 'w', {...}]],   outputs, operator, inputs and any attributes
- *      'outputs': ['y'], 'opset': 17}              these two are the defaults */
+ *      'outputs': ['y'], 'opset': 17}              these two are the defaults
+ *
+ * An attribute may be a graph, whose inputs are a list of names. 'functions' has such graphs by
+ * name, each with any 'attributes' and their defaults or null, for {'reference': NAME} to take. */
 #ifndef TESTS_ONNX_BUILD_H
 #define TESTS_ONNX_BUILD_H
 

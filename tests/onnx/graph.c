@@ -41,8 +41,25 @@ TEST(unsupported_operators_are_listed_once_each_unless_pruned)
         "{'inputs': {'x': ['float32', 1]}, 'outputs': ['y', 'c'], 'nodes': [['y', 'Neg', 'x'],"
         " ['a', 'Det', 'x'], ['b', 'Det', 'a'], ['c', 'Relu', 'b']]}");
     model->graph->nodes[3]->domain = "com.example";
-    assert_refused(model_spec(model, ""), NULL, "operators: Det, com.example.Relu.");
+    assert_refused(model_spec(model, ""), NULL, "operators: Det, com.example.Relu.",
+                   "\"outputs\" can choose results that need none: \"y\"");
     assert_runs(model_spec(model, "'outputs': ['y']"), "[1]", "{'y': [-1]}");
+}
+
+TEST(the_list_of_operators_covers_bodies_and_gives_no_vain_advice)
+{
+    assert_graph_refused(
+        "{'inputs': {'x': ['bool']}, 'outputs': ['y', 'z'], 'nodes': [['a', 'Det', 'x'],"
+        " ['y', 'F', 'x'], ['z', 'If', 'x', {'then_branch': {'outputs': ['a']},"
+        " 'else_branch': {'nodes': [['y', 'NonZero', 'x']]}}]],"
+        " 'functions': {'F': {'inputs': ['x'], 'nodes': [['y', 'Unique', 'x']]}}}",
+        NULL, "Unique, Det, NonZero");
+    ck_assert_ptr_null(strstr(error.message, "outputs"));
+    assert_refused(graph_spec("{'inputs': {'x': ['float32', 1]}, 'outputs': ['y', 'x', 'z'],"
+                              " 'nodes': [['y', 'Det', 'x'], ['z', 'Neg', 'x']]}",
+                              "'state': {'x': 'y'}"),
+                   NULL, "Det");
+    ck_assert_ptr_null(strstr(error.message, "outputs"));
 }
 
 TEST(an_attribute_is_never_ignored)

@@ -60,6 +60,65 @@ TEST(in_a_stack_it_checks_its_input_and_hands_on_the_batch_axis)
     assert_refused(spec, "[[1, 2]]", "input \"x\" takes float32[B,1,2]", "float32[1,2]");
 }
 
+static const char reshaped[] =
+    "{'inputs': {'x': ['float32', 2], 's': ['int64', 2]}, 'nodes': [['y', 'Reshape', 'x', 's']]}";
+
+TEST(a_constant_input_disappears_and_may_decide_a_shape)
+{
+    const char *spec = graph_spec(reshaped, "'constants': {'s': [2, 1]}");
+    assert_runs(spec, "[1, 2]", "{'y': [[1], [2]]}");
+    assert_refused(spec, "{'x': [1, 2], 's': [1, 2]}", "\"s\"");
+}
+
+TEST(a_wrong_constant_is_refused_where_it_is_written)
+{
+    assert_refused(graph_spec(reshaped, "'constants': {'t': 1}"), NULL, "#/constants/t", "s, x");
+    assert_refused(graph_spec(reshaped, "'constants': {'s': 1}"), NULL, "#/constants/s",
+                   "int64[2]");
+    assert_refused(graph_spec(reshaped, "'constants': {'s': [1.5, 2]}"), NULL, "#/constants/s",
+                   "1.5");
+    assert_refused(graph_spec(reshaped, "'constants': [1]"), NULL, "expected an object");
+    assert_refused(total("1", KEPT ", 'constants': {'in': [[[1]]]}"), NULL, "both state and");
+    assert_made(load_spec(graph_spec(two_heads, "'outputs': ['y'], 'constants': {'n/b': [1]}")));
+    assert_warned("\"n/b\" has no effect");
+}
+
+TEST(an_initializer_that_is_an_input_may_be_given)
+{
+    const char *graph = "{'inputs': {'x': ['float32', 'B', 2], 'w': ['float32', 2]},"
+                        " 'constants': {'w': [0.5, 1.5]}, 'nodes': [['y', 'Add', 'x', 'w']]}";
+    assert_gives(graph, "[[1, 2]]", "{'y': [[1.5, 3.5]]}");
+    assert_gives(graph, "{'x': [[1, 2]], 'w': [10, 20]}", "{'y': [[11, 22]]}");
+    assert_graph_refused(graph, "{'x': [[1, 2]], 'w': [10]}", "w", "float32[2]");
+    assert_runs(graph_spec(graph, "'constants': {'w': [3, 4]}"), "[[1, 2]]", "{'y': [[4, 6]]}");
+    cgr_session *session =
+        open_session(load_spec(graph_spec(graph, "")), CGR_SIZED(cgr_trace, .batch = 1));
+    ck_assert_uint_eq(cgr_nest_size(cgr_session_inputs(session)), 1);
+}
+
+TEST(layers_that_keep_shapes_hand_on_the_input_space)
+{
+    const char *model =
+        graph_spec("{'inputs': {'x': ['float32', 'B', 2]}, 'nodes': [['y', 'Neg', 'x']]}", "");
+    const char *spec =
+        FORMAT("[['abs'], {'type': 'standardize', 'mean': [1, 2], 'variance': 1}, %s]", model);
+    cgr_session *session = open_session(load_spec(spec), CGR_SIZED(cgr_trace, .batch = 3));
+    assert_made(session);
+    assert_made(cgr_session_input(session, "x", CGR_FLOAT32, 6, &error));
+
+    /* The layers may take more than the model does. */
+    assert_runs(spec, "{'$tensor': {'dtype': 'uint8', 'shape': [1, 1], 'data': [4]}}",
+                "{'y': [[-3, -2]]}");
+
+    const char *changing[] = {"{'type': 'one-hot', 'depth': 2}", "{'type': 'dense', 'units': 2}",
+                              "{'type': 'select', 'inputs': 'k'}"};
+    for (size_t i = 0; i < CGR_COUNT(changing); i++) {
+        cgr_model *loaded = load_spec(FORMAT("['abs', %s, %s]", changing[i], model));
+        assert_made(loaded);
+        ck_assert_ptr_null(cgr_model_space(loaded, NULL));
+    }
+}
+
 TEST(in_a_stack_no_fraction_is_cut_off)
 {
     assert_refused(FORMAT("['abs', %s]", graph_spec(two_heads, "'outputs': ['z']")), "[1.5]",

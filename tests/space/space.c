@@ -92,6 +92,15 @@ TEST(a_dict_drops_the_keys_that_it_ignores)
     assert_refused(space_of("{'a': 'int', '$ignored': ['a']}"), CGR_ERROR_SPEC, "no space");
 }
 
+TEST(a_dict_reads_its_optional_keys_if_they_come)
+{
+    const char *space = "{'b': 'int', '$optional': {'a': 'int'}}";
+    assert_spells(value_of(space, "{'a': 1, 'b': 2}"), "{'a': 1, 'b': 2}");
+    assert_spells(value_of(space, "{'b': 2}"), "{'b': 2}");
+    assert_refused(value_of(space, "{'a': 1.5, 'b': 2}"), CGR_ERROR_VALUE, "at a", "1.5");
+    assert_refused(space_of("{'a': 'int', '$optional': {'a': 'int'}}"), CGR_ERROR_SPEC, "further");
+}
+
 TEST(reading_shares_the_data_of_tensors)
 {
     const cgr_tensor *tensor = cgr_tensor_new(arena, &CGR_SHAPE(2), NULL, &error);
