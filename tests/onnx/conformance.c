@@ -12,7 +12,7 @@
 
 /* How many pass in version 1.12 of the data. */
 enum {
-    OPERATOR_CASES = 692,
+    OPERATOR_CASES = 698,
     PYTORCH_CASES = 59
 };
 
