@@ -6,7 +6,8 @@
     "'constants': {'w': {'random': [4, 4]}, 'b': {'random': [4]}, 'c': {'random': [4, 1, 1]},"     \
     " 'k': {'random': [4, 4, 2, 2]}, 'wide': {'random': [24, 3]}, 'tall': {'random': [3, 24]},"    \
     " 'v': [0.5, 1.0, 2.0, 3.0], 'half': 0.5, 'one': 1.0, 'two': 2.0, 'root': 1.4142135, 'tiny': " \
-    "0.001, 'rows': [0, -1], 'zero': 0.0, 'three': 3.0, 'six': 6.0, 'pairs': [0, 2, -1], "         \
+    "0.001, 'rows': [0, -1], 'margins': [0, 0, 1, 0, 0, 0, 0, 2], 'first': [0], 'last': [-1], "    \
+    "'zero': 0.0, 'three': 3.0, 'six': 6.0, 'pairs': [0, 2, -1], "                                 \
     "'image': [0, 4, 3, 4], 'g': [0.5, 2.0]}"
 
 #define VECTORS "'B', 4"
@@ -161,6 +162,22 @@ TEST(channels_stay_last_through_group_and_instance_normalisation)
                  "['p', 'Conv', 'x', 'k'], ['n', 'InstanceNormalization', 'p', 'v', 'b'], ['y', "
                  "'Conv', 'n', 'k']",
                  "transpose conv group_norm conv transpose");
+}
+
+TEST(uneven_padding_is_part_of_a_convolution)
+{
+    assert_fuses(IMAGES,
+                 "['p', 'Conv', 'x', 'k'], ['q', 'Pad', 'p', 'margins'], ['y', 'Conv', 'q', 'k']",
+                 "transpose conv conv transpose");
+    assert_fuses(
+        IMAGES,
+        "['p', 'Conv', 'x', 'k'], ['q', 'Pad', 'p', 'margins', 'one'], ['y', 'Conv', 'q', 'k']",
+        "transpose conv concat concat conv transpose");
+    assert_fuses(IMAGES,
+                 "['p', 'Conv', 'x', 'k', {'pads': [0, 1, 0, 1]}], ['s', 'Slice', 'p', 'first', "
+                 "'last', 'last'], "
+                 "['y', 'Relu', 's']",
+                 "transpose conv transpose");
 }
 
 TEST(a_lone_image_is_flattened_in_place_too)

@@ -336,6 +336,31 @@ static const cgr_tensor *convolve(web *self, const cgr_tensor *x)
     return finish(self, EMIT("transpose", CGR_INPUTS(x), 0, 3, 1, 2));
 }
 
+/* Uneven padding, spelled as zeros before a convolution or as a slice after it. */
+static const cgr_tensor *convolve_unevenly(web *self, const cgr_tensor *x)
+{
+    x = without_outer_axes(self, x);
+    if (SHAPE(x).rank < 3)
+        return x;
+    for (size_t i = below(self, 3); i > 0; i--) {
+        cgr_shape margin = SHAPE(x);
+        size_t axis = margin.rank - 1 - below(self, 3);
+        margin.dims[axis] = 1 + below(self, 2);
+        const cgr_tensor *fill = weights(self, margin);
+        if (below(self, 4))
+            fill = BINARY("multiply", fill, NUMBER(0));
+        x = EMIT("concat", below(self, 2) ? CGR_INPUTS(fill, x) : CGR_INPUTS(x, fill),
+                 (double)axis);
+    }
+    const cgr_tensor *kernel = weights(self, CGR_SHAPE(2, 2, cgr_shape_last(&SHAPE(x)), 2));
+    double stride = (double)below(self, 3);
+    x = EMIT("conv", CGR_INPUTS(x, kernel), CGR_LINEAR, 0, stride, stride, 1, 2, 2, 1);
+    size_t axis = SHAPE(x).rank - 1 - below(self, 3), size = SHAPE(x).dims[axis];
+    size_t start = below(self, size > 1 ? 2 : 1),
+           count = size > start + 1 ? size - start - below(self, 2) : 1;
+    return EMIT("slice", CGR_INPUTS(x), (double)axis, (double)start, (double)count);
+}
+
 static const cgr_tensor *softmax(web *self, const cgr_tensor *x)
 {
     return UNARY(below(self, 2) ? "softmax" : "log_softmax", with_rows(self, x));
@@ -441,11 +466,37 @@ static const cgr_tensor *narrow_dense(web *self, const cgr_tensor *x)
 }
 
 static const cgr_tensor *(*const motifs[])(web *self, const cgr_tensor *x) = {
-    map,       combine,  rejoin,     choose,           transpose,    transpose, transpose,
-    reshape,   reshape,  slice,      reduce,           concat,       siblings,  dense,
-    matmul,    convolve, convolve,   softmax,          swish,        gelu,      flatten_and_dense,
-    normalize, mish,     hard_swish, normalize_groups, narrow_dense, pick,      assign,
-    features,  features,
+    map,
+    combine,
+    rejoin,
+    choose,
+    transpose,
+    transpose,
+    transpose,
+    reshape,
+    reshape,
+    slice,
+    reduce,
+    concat,
+    siblings,
+    dense,
+    matmul,
+    convolve,
+    convolve,
+    softmax,
+    swish,
+    gelu,
+    flatten_and_dense,
+    normalize,
+    mish,
+    hard_swish,
+    normalize_groups,
+    narrow_dense,
+    pick,
+    assign,
+    features,
+    features,
+    convolve_unevenly,
 };
 
 static const cgr_tensor *total(web *self, const cgr_tensor *x)

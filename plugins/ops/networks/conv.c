@@ -79,6 +79,41 @@ static cgr_status pack_kernel(conv_plan *plan, cgr_setup *setup)
     return pack_series(setup, LAYER_KERNEL, &series);
 }
 
+static product activated(const double *attributes, product task)
+{
+    task.activation = (cgr_activation)attributes[0];
+    task.alpha = (float)attributes[1];
+    return task;
+}
+
+/* Whether each target has one source, in its own place. Then all is one plain product. */
+static bool is_pointwise(const conv_plan *plan, const window *frame)
+{
+    for (const window_axis *axis = frame->axes; axis < frame->axes + 2; axis++)
+        if (axis->taps != 1 || axis->stride != 1 || axis->before != 0 || axis->after != 0)
+            return false;
+    return plan->groups == 1 && !plan->depthwise && plan->depth > 0 && plan->width > 0;
+}
+
+static cgr_status run_pointwise(const cgr_step *step)
+{
+    const conv_plan *plan = step->plan;
+    product share = product_share(step, &plan->pointwise, plan->kernels);
+    plan->kernels->multiply(&share, step->inputs[LAYER_X], step->inputs[LAYER_KERNEL],
+                            step->inputs[LAYER_BIAS], step->outputs[0]);
+    return CGR_OK;
+}
+
+static cgr_status prepare_pointwise(conv_plan *plan, cgr_setup *setup)
+{
+    size_t rows = cgr_shape_count(setup->node->outputs) / plan->width;
+    plan->pointwise =
+        activated(setup->node->attributes, plain_product(rows, plan->depth, plan->width));
+    divide_product(setup, &plan->pointwise, plan->kernels);
+    setup->run = run_pointwise;
+    return keep_plan(setup, plan, sizeof *plan);
+}
+
 /* In scratch, bordered sources follow what the sweep uses. */
 static size_t border_offset(const conv_plan *plan)
 {
@@ -93,8 +128,11 @@ static cgr_status prepare(cgr_setup *setup)
     plan.sweep.tap_size = plan.groups;
     bool transposed = conv_use(node) == WINDOW_TRANSPOSED;
     window frame;
-    if (conv_window(node, &frame, setup->error) || (!plan.depthwise && pack_kernel(&plan, setup)) ||
-        sweep_plan(&plan.sweep, &frame, transposed, setup))
+    if (conv_window(node, &frame, setup->error) || (!plan.depthwise && pack_kernel(&plan, setup)))
+        return setup->error->status;
+    if (is_pointwise(&plan, &frame))
+        return prepare_pointwise(&plan, setup);
+    if (sweep_plan(&plan.sweep, &frame, transposed, setup))
         return setup->error->status;
     if (!plan.depthwise && !setup->reference &&
         border_plan(&plan.border, &plan.sweep, &frame, transposed, conv_tap_work(&plan), setup))
@@ -110,21 +148,13 @@ static float *bordered_sources(const cgr_step *step)
     return (void *)((char *)step->scratch + border_offset(step->plan));
 }
 
-static product activated(const cgr_step *step, const product *patch)
-{
-    product task = *patch;
-    task.activation = (cgr_activation)step->attributes[0];
-    task.alpha = (float)step->attributes[1];
-    return task;
-}
-
 static void multiply_patch(const cgr_step *step, const product *patch)
 {
     const conv_plan *plan = step->plan;
     const float *x = plan->border.image_size ? bordered_sources(step) : step->inputs[LAYER_X];
     const float *kernel = step->inputs[LAYER_KERNEL], *bias = step->inputs[LAYER_BIAS];
     float *y = step->outputs[0];
-    product task = activated(step, patch);
+    product task = activated(step->attributes, *patch);
     task.end_column = plan->width;
     task.length *= plan->depth;
     task.b_depth = plan->panel_rows;
@@ -136,7 +166,7 @@ static void multiply_patch(const cgr_step *step, const product *patch)
 static void weigh_patch(const cgr_step *step, const product *patch)
 {
     const conv_plan *plan = step->plan;
-    product task = activated(step, patch);
+    product task = activated(step->attributes, *patch);
     plan->kernels->networks->weigh(&task, step->inputs[LAYER_X], step->inputs[LAYER_KERNEL],
                                    step->inputs[LAYER_BIAS], step->outputs[0]);
 }
@@ -187,11 +217,11 @@ static cgr_status run(const cgr_step *step)
 const cgr_op conv_op = CONV_OP(
     "conv", WINDOW_PADDED, .help = "activation(x convolved with kernel + bias), channels last",
     .gradient = conv_gradient,
-    .examples =
-        CGR_NAMES(USE("[2, 4, 5, 1], [3, 3, 1, 4], null", ""),
-                  USE("[5, 6, 2], [3, 2, 2, 3], [3]", "6, 0, 2, 3, 1, 0, 1, 1"),
-                  USE("[1, 4, 5, 4], [2, 2, 2, 6], [6]", "7, 0, 1, 2, 3, 1, 0, 1, 2, 2, 2"),
-                  USE("[2, 3, 3, 5], [2, 3, 1, 5], [5]", "5, 0, 1, 1, 2, 1, 0, 1, 1, 1, 5")));
+    .examples = CGR_NAMES(
+        USE("[2, 4, 5, 1], [3, 3, 1, 4], null", ""), USE("[2, 3, 2, 5], [1, 1, 5, 3], [3]", "12"),
+        USE("[5, 6, 2], [3, 2, 2, 3], [3]", "6, 0, 2, 3, 1, 0, 1, 1"),
+        USE("[1, 4, 5, 4], [2, 2, 2, 6], [6]", "7, 0, 1, 2, 3, 1, 0, 1, 2, 2, 2"),
+        USE("[2, 3, 3, 5], [2, 3, 1, 5], [5]", "5, 0, 1, 1, 2, 1, 0, 1, 1, 1, 5")));
 
 const cgr_op conv_transpose_op =
     CONV_OP("conv_transpose", WINDOW_TRANSPOSED,

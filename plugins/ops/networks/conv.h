@@ -17,6 +17,7 @@ typedef struct conv_plan {
     bool depthwise;      /* each channel is a group, so the kernel serves unpacked */
 
     size_t panel_rows, matrix_size; /* of one packed matrix of the kernel */
+    product pointwise;              /* in place of the sweep, for a window of one pixel */
 } conv_plan;
 
 /* Checks that the attribute `groups` divides these channels. */
