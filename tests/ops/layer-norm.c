@@ -10,6 +10,13 @@ TEST(rows_are_standardised_then_scaled_and_offset)
                 "[[-0.5, 0.5], ['NaN', 'NaN']]");
 }
 
+TEST(with_rms_the_mean_stays)
+{
+    assert_step("layer_norm",
+                "{'inputs': [{'data': [[1, 7]]}, {'data': [2, 3]}], 'attributes': [0, 1]}",
+                "[[0.4, 4.2]]");
+}
+
 TEST(a_row_far_from_zero_loses_nothing)
 {
     assert_step("layer_norm",

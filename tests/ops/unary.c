@@ -68,7 +68,7 @@ TEST(some_slopes_need_the_input)
 TEST(bad_attributes_are_refused)
 {
     assert_step_fails("clip", "{'inputs': [[2]], 'attributes': [1, 0]}", "lower bound");
-    assert_step_fails("activation", "{'inputs': [[2]], 'attributes': [14]}", "kind", "14");
+    assert_step_fails("activation", "{'inputs': [[2]], 'attributes': [15]}", "kind", "15");
     assert_step_fails("activation", "{'inputs': [[2]], 'attributes': [1.5]}", "whole number");
     assert_step_fails("activation", "{'inputs': [[2]], 'attributes': [2, 1e60]}", "alpha");
 }

@@ -1,7 +1,9 @@
 check_PROGRAMS += tests/check-passes
 TESTS += tests/check-passes
 tests_check_passes_SOURCES = \
+	tests/passes/attention.c \
 	tests/passes/elements.c \
+	tests/passes/idioms.c \
 	tests/passes/plugins.c \
 	tests/passes/random.c \
 	tests/passes/siblings.c \

@@ -413,16 +413,51 @@ static const cgr_tensor *gelu(web *self, const cgr_tensor *x)
     return BINARY("multiply", x, BINARY("multiply", NUMBER(0.5), gate));
 }
 
-/* Over the last axis it is layer normalisation, and over any other it only looks so. */
+/* Over the last axis it is layer or RMS normalisation, and over any other it only looks so. */
 static const cgr_tensor *normalize(web *self, const cgr_tensor *x)
 {
     double axis = (double)(below(self, 3) ? SHAPE(x).rank - 1 : below(self, SHAPE(x).rank));
     const cgr_tensor *centered =
-        BINARY("subtract", x, EMIT("reduce", CGR_INPUTS(x), CGR_MEAN, axis, axis + 1));
+        below(self, 3) == 0
+            ? x
+            : BINARY("subtract", x, EMIT("reduce", CGR_INPUTS(x), CGR_MEAN, axis, axis + 1));
     const cgr_tensor *variance =
         EMIT("reduce", CGR_INPUTS(BINARY("power", centered, NUMBER(2))), CGR_MEAN, axis, axis + 1);
     return finish(self,
                   BINARY("divide", centered, UNARY("sqrt", BINARY("add", variance, NUMBER(0.1)))));
+}
+
+/* Another view of x, with its last two axes as matrices, in whatever order they lie. */
+static const cgr_tensor *heads_like(web *self, const cgr_tensor *x)
+{
+    const cgr_tensor *other = EMIT("activation", CGR_INPUTS(earlier_like(self, x)), CGR_TANH);
+    other = below(self, 2) ? transpose(self, other) : other;
+    other = cgr_reshape(self->call, other, &SHAPE(x));
+    size_t axis = below(self, SHAPE(x).rank);
+    if (axis + 2 < SHAPE(x).rank && below(self, 2))
+        other = EMIT("slice", CGR_INPUTS(other), (double)axis, (double)SHAPE(x).dims[axis] - 1, 1);
+    return below(self, 2) ? BINARY("multiply", other, NUMBER(0.6)) : other;
+}
+
+static const cgr_tensor *attention(web *self, const cgr_tensor *x)
+{
+    x = without_outer_axes(self, x);
+    if (SHAPE(x).rank < 2)
+        return x;
+    const cgr_tensor *keys = heads_like(self, x), *values = heads_like(self, x);
+    const cgr_tensor *scores = EMIT("matmul", CGR_INPUTS(x, keys), 0, 1);
+    for (size_t i = below(self, 4); i > 0; i--) {
+        const cgr_tensor *mask = weights_for(self, scores);
+        if (below(self, 3) == 0)
+            scores = cgr_emit(self->call, "where",
+                              CGR_INPUTS(BINARY("less", mask, NUMBER(0.1)), NUMBER(-2), scores),
+                              CGR_NO_ATTRIBUTES);
+        else
+            scores =
+                below(self, 2) ? BINARY("add", mask, scores) : BINARY("divide", scores, NUMBER(3));
+    }
+    x = EMIT("matmul", CGR_INPUTS(UNARY("softmax", scores), values), 0);
+    return below(self, 2) ? transpose(self, x) : x;
 }
 
 /* A matrix large enough to stay narrow, in any format, with a scale for each index of this axis. */
@@ -497,6 +532,7 @@ static const cgr_tensor *(*const motifs[])(web *self, const cgr_tensor *x) = {
     features,
     features,
     convolve_unevenly,
+    attention,
 };
 
 static const cgr_tensor *total(web *self, const cgr_tensor *x)

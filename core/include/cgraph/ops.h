@@ -44,7 +44,9 @@
  *                                  NaN fails the run
  *   top_k(x; k)                    as argmax, for the k largest floats or integers, in order
  *   cumulative_sum(x; axis, exclusive, reverse)  integers too; `exclusive` omits the own element
- *   layer_norm(x, scale?, offset?; epsilon)  over the last axis
+ *   layer_norm(x, scale?, offset?; epsilon, rms)
+ *                                  over the last axis. With `rms` (since ABI 1.1) the mean is taken
+ *                                  to be 0, so x is divided by its root mean square
  *   group_norm(x, scale?, offset?; kind, alpha, groups, epsilon)
  *                                  activation(standardised x·scale + offset). x is [..., places,
  *                                  channels], and scale and offset are [channels]. Each group of
@@ -63,6 +65,20 @@
  *                                            kernel is [F,U], or if `transposed` [U,F]
  *   matmul(a, b; transpose_a, transpose_b)   of the last two axes. The ranks are equal, and the
  *                                            other sizes equal or 1
+ *
+ * Attention, since ABI 1.1. With N queries and M keys, the queries are [..., N, heads·depth], the
+ * keys [..., M, key_heads·depth], the values [..., M, key_heads·value_depth], and the result
+ * [..., N, heads·value_depth].
+ *   attention(queries, keys, values, mask?, visible?; scale, heads, key_heads, positions_first,
+ *             zero_nan, fill, depth, value_depth, query_start, key_start, value_start)
+ *     For each head it is softmax(where(visible, scale·queries·keysᵀ, fill) + mask)·values. The
+ *     mask and the bool `visible` broadcast to [..., heads, N, M] by their sizes alone. Most uses
+ *     give only the scale and the heads; the other attributes may stay 0:
+ *     key_heads        divides `heads`, and adjacent heads share one. 0 means `heads`
+ *     positions_first  N and M are the first axis instead, but not in the masks
+ *     zero_nan         weights that would be NaN, as when all scores are -infinity, are 0
+ *     depth, ...       an input may have further columns, so that one product can give all three.
+ *                      Its heads then begin at its start. A depth of 0 means that they fill it
  *
  * Windows, on images [..., height, width, channels]. WINDOW is stride_y, stride_x, top, left,
  * bottom, right (the padding), dilation_y, dilation_x; a stride, dilation or groups of 0 means 1.
@@ -102,9 +118,10 @@ typedef enum cgr_activation {
     CGR_SOFTPLUS,
     CGR_SOFTSIGN,
     CGR_GELU,
-    CGR_MISH,       /* x·tanh(softplus(x)). This and the next two are since ABI 1.1 */
-    CGR_HARD_SWISH, /* x·clip(x/6 + 1/2; 0, 1) */
-    CGR_CAPPED_RELU /* clip(x; 0, alpha), with no slope on either bound */
+    CGR_MISH,        /* x·tanh(softplus(x)). This and those after it are since ABI 1.1 */
+    CGR_HARD_SWISH,  /* x·clip(x/6 + 1/2; 0, 1) */
+    CGR_CAPPED_RELU, /* clip(x; 0, alpha), with no slope on either bound */
+    CGR_GELU_TANH    /* x/2·(1 + tanh(√(2/π)·(x + 0.044715·x³))) */
 } cgr_activation;
 
 typedef enum cgr_reduction {

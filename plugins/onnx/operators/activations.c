@@ -42,14 +42,7 @@ static const cgr_tensor *gelu(const translation *self)
     size_t approximate;
     if (attribute_choice(self, "approximate", CGR_NAMES("none", "tanh"), &approximate))
         return NULL;
-    if (!approximate)
-        return compute_activation(call, x, CGR_GELU, 0);
-    double slope = 2 * sqrt(M_2_PI);
-    const cgr_tensor *factor =
-        compute_affine(call, compute_binary(call, "multiply", x, x), 0.044715 * slope, slope);
-    const cgr_tensor *gate =
-        compute_activation(call, compute_binary(call, "multiply", x, factor), CGR_SIGMOID, 0);
-    return compute_binary(call, "multiply", x, gate);
+    return compute_activation(call, x, approximate ? CGR_GELU_TANH : CGR_GELU, 0);
 }
 
 static const cgr_tensor *ramp(cgr_call *call, const cgr_tensor *x, double slope, double offset)

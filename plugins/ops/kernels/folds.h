@@ -8,6 +8,7 @@
 typedef enum fold {
     FOLD_MAX,
     FOLD_MIN,
+    FOLD_PEAK,    /* for fold_lanes: a quicker maximum, which may miss a NaN */
     FOLD_SUM,     /* x − centre */
     FOLD_SQUARES, /* (x − centre)² */
     FOLD_WEIGHTS  /* e^(x − centre), where no x is above the centre */
@@ -41,6 +42,8 @@ INLINE floats fold_spare(fold kind)
 
 INLINE floats fold_pair(fold kind, floats a, floats b)
 {
+    if (kind == FOLD_PEAK)
+        return at_least(a, b);
     if (kind == FOLD_MAX)
         return maximum(a, b);
     return kind == FOLD_MIN ? minimum(a, b) : a + b;

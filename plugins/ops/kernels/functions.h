@@ -229,4 +229,16 @@ INLINE floats gelu(floats x)
     return relu(x) - distance * normal_tail(distance);
 }
 
+/* Beyond these bounds the gate of the tanh form has long been 0 or 1. */
+INLINE floats gelu_tanh_range(floats x)
+{
+    return clamp(x, -12, 12);
+}
+
+INLINE floats gelu_tanh(floats x)
+{
+    floats near = gelu_tanh_range(x);
+    return at_least(x, splat(-FLT_MAX)) * sigmoid(near * (near * near * GELU_CUBIC + GELU_LINEAR));
+}
+
 #endif

@@ -10,12 +10,17 @@
 #include <cgraph/ops.h>
 
 enum {
-    ACTIVATION_COUNT = CGR_CAPPED_RELU + 1,
+    ACTIVATION_COUNT = CGR_GELU_TANH + 1,
     REDUCTION_COUNT = CGR_LOG_SUM_EXP + 1
 };
 
 #define SELU_SCALE 1.0507009873554805f
 #define SELU_ALPHA 1.6732632423543772f
+
+/* The tanh form of GELU is x·sigmoid(GELU_LINEAR·x + GELU_CUBIC·x³). */
+#define GELU_LINEAR 1.5957691216057308f
+#define GELU_CUBIC 0.0713548162726002f
+
 #define BELL_PEAK 0.3989422804014327f /* 1/√(2π) */
 
 typedef enum arithmetic {
@@ -175,11 +180,12 @@ typedef struct kernel_table {
     row_kernel *softmax, *log_softmax;
     row_gradient_kernel *softmax_gradient, *log_softmax_gradient;
 
-    /* Row kernels too. `scale` and `offset` are one row each, or NULL. */
+    /* Row kernels too. `scale` and `offset` are one row each, or NULL. With `rms` the mean is taken
+     * to be 0. */
     void (*normalize)(float *y, const float *x, const float *scale, const float *offset,
-                      size_t rows, size_t columns, float epsilon);
+                      size_t rows, size_t columns, float epsilon, bool rms);
     void (*normalize_gradient)(float *dx, const float *dy, const float *x, const float *scale,
-                               size_t rows, size_t columns, float epsilon);
+                               size_t rows, size_t columns, float epsilon, bool rms);
 
     /* y[row·stride + i] = columns[i][row], for any elements of four bytes. */
     void (*interleave)(void *y, size_t stride, const void *const *columns, size_t count,
@@ -214,8 +220,8 @@ static inline const kernel_table *choose_kernels(bool reference)
 /* Whether an activation's result is too little to tell its slope. */
 static inline bool slope_needs_input(cgr_activation kind, float alpha)
 {
-    return kind == CGR_SWISH || kind == CGR_GELU || kind == CGR_MISH || kind == CGR_HARD_SWISH ||
-           (alpha < 0 && (kind == CGR_LEAKY_RELU || kind == CGR_ELU));
+    return kind == CGR_SWISH || kind == CGR_GELU || kind == CGR_GELU_TANH || kind == CGR_MISH ||
+           kind == CGR_HARD_SWISH || (alpha < 0 && (kind == CGR_LEAKY_RELU || kind == CGR_ELU));
 }
 
 /* Whether an activation only holds x between 0 and a ceiling, which is cheap enough to do to

@@ -34,7 +34,8 @@ INLINE size_t strip_rows(size_t left)
     return left < TILE_ROWS + 4 ? left / 2 : TILE_ROWS;
 }
 
-/* The last pass activates each strip of rows while it is still in the first-level cache. */
+/* The last pass activates each strip of rows while it is still in the first-level cache.
+ * The strips take turns at the cache lines that lie ahead. */
 INLINE void compute_pass(pass *work, size_t column, size_t end, bool last)
 {
     const product *task = work->task;
@@ -42,6 +43,7 @@ INLINE void compute_pass(pass *work, size_t column, size_t end, bool last)
     for (size_t row = task->first_row, rows; row < task->end_row; row += rows) {
         rows = strip_rows(task->end_row - row);
         compute_strip(work, row, rows, column, end);
+        work->ahead += work->ahead ? CGR_ALIGNMENT : 0;
         if (last)
             activate_strip(task, work->c + column, row, rows, end - column);
     }
@@ -63,8 +65,11 @@ static void compute_columns(const pass *whole, size_t column, size_t end)
             work.a = whole->a + j * task->a_step;
             work.b = whole->b + j * PANEL;
             work.length = smaller(length, task->length - j);
-            compute_pass(&work, column, end,
-                         work.end_segment == task->segments && j + length >= task->length);
+            bool last = work.end_segment == task->segments && j + length >= task->length;
+            size_t to_next_block =
+                BLOCK_COLUMNS * work.depth - (segment * task->length + j) * PANEL;
+            work.ahead = (last ? to_next_block : segments * length * PANEL) * sizeof(float);
+            compute_pass(&work, column, end, last);
             work.bias = NULL;
             work.accumulate = true;
         }

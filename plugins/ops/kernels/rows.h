@@ -5,23 +5,51 @@
 #include "folds.h"
 #include "narrow.h"
 
-/* The last vector waits in a register, since a part of one is slow to load just after it is
- * stored. Its spare lanes hold -infinity, which gets no weight. */
-static void softmax(float *y, const float *x, size_t rows, size_t columns)
+/* Each stage of a row's work waits for a fold across the lanes. So a group of short rows goes
+ * through one stage after another, and the waits overlap. */
+enum {
+    GROUP_ROWS = 8,
+    GROUP_COLUMNS = 512
+};
+
+INLINE size_t group_size(size_t rows_left, size_t columns)
+{
+    return columns <= GROUP_COLUMNS ? smaller(rows_left, GROUP_ROWS) : 1;
+}
+
+/* A NaN escapes the peak, but reaches the whole row through the total. The last vector waits apart,
+ * since a part of one is slow to load just after it is stored. Its spare lanes get no weight. */
+INLINE void softmax_group(float *y, const float *x, size_t rows, size_t columns)
 {
     size_t last = (columns - 1) / LANES * LANES;
-    size_t row = narrow_softmax(y, x, rows, columns, false);
-    x += row * columns, y += row * columns;
-    for (; row < rows; row++, x += columns, y += columns) {
-        floats peak = fold_row(FOLD_MAX, x, columns, splat(0));
-        floats tail = decay(load_padded(x + last, columns - last, -INFINITY) - peak);
+    floats peaks[GROUP_ROWS], tails[GROUP_ROWS], shares[GROUP_ROWS];
+    for (size_t row = 0, at = 0; row < rows; row++, at += columns) {
+        floats peak = tails[row] = load_padded(x + at + last, columns - last, -INFINITY);
         for (size_t i = 0; i < last; i += LANES)
-            store(y + i, decay(load(x + i) - peak));
-        floats whole = fold_strip(FOLD_SUM, (strip){y, last / LANES, LANES, LANES}, splat(0));
-        floats total = fold_lanes(FOLD_SUM, whole + tail);
+            peak = at_least(peak, load(x + at + i));
+        peaks[row] = fold_lanes(FOLD_PEAK, peak);
+    }
+    for (size_t row = 0, at = 0; row < rows; row++, at += columns) {
+        tails[row] = decay(tails[row] - peaks[row]);
         for (size_t i = 0; i < last; i += LANES)
-            store(y + i, load(y + i) / total);
-        store_part(y + last, tail / total, columns - last);
+            store(y + at + i, decay(load(x + at + i) - peaks[row]));
+    }
+    for (size_t row = 0, at = 0; row < rows; row++, at += columns) {
+        floats whole = fold_strip(FOLD_SUM, (strip){y + at, last / LANES, LANES, LANES}, splat(0));
+        shares[row] = splat(1 / fold_lanes(FOLD_SUM, whole + tails[row])[0]);
+    }
+    for (size_t row = 0; row < rows; row++, y += columns) {
+        for (size_t i = 0; i < last; i += LANES)
+            store(y + i, load(y + i) * shares[row]);
+        store_part(y + last, tails[row] * shares[row], columns - last);
+    }
+}
+
+static void softmax(float *y, const float *x, size_t rows, size_t columns)
+{
+    for (size_t row = narrow_softmax(y, x, rows, columns, false), count; row < rows; row += count) {
+        count = group_size(rows - row, columns);
+        softmax_group(y + row * columns, x + row * columns, count, columns);
     }
 }
 
@@ -76,11 +104,15 @@ typedef struct moments {
     floats precision; /* 1/√(variance + epsilon) */
 } moments;
 
-INLINE moments moments_of(const float *x, size_t count, float epsilon)
+INLINE floats centre_of(const float *x, size_t count, bool rms)
+{
+    return rms ? splat(0) : fold_row(FOLD_SUM, x, count, splat(0)) * (1 / (float)count);
+}
+
+INLINE moments moments_about(floats centre, const float *x, size_t count, float epsilon, bool rms)
 {
     float share = 1 / (float)count;
-    floats centre = fold_row(FOLD_SUM, x, count, splat(0)) * share;
-    floats correction = fold_row(FOLD_SUM, x, count, centre) * share;
+    floats correction = rms ? splat(0) : fold_row(FOLD_SUM, x, count, centre) * share;
     floats variance = fold_row(FOLD_SQUARES, x, count, centre) * share - correction * correction;
     return (moments){centre, correction, 1 / square_root(relu(variance) + epsilon)};
 }
@@ -97,31 +129,46 @@ INLINE floats scaled(floats x, const float *scale, size_t index, size_t count)
     return scale ? x * load_part(scale + index, count) : x;
 }
 
-static void normalize(float *y, const float *x, const float *scale, const float *offset,
-                      size_t rows, size_t columns, float epsilon)
+INLINE void normalize_lanes(float *y, const float *x, const float *scale, const float *offset,
+                            size_t index, size_t count, const moments *row)
 {
-    for (size_t row = 0; row < rows; row++, x += columns, y += columns) {
-        moments own = moments_of(x, columns, epsilon);
-        for (size_t i = 0; i < columns; i += LANES) {
-            size_t left = columns - i;
-            floats result = scaled(load_standard(x + i, left, &own), scale, i, left);
-            store_part(y + i, offset ? result + load_part(offset + i, left) : result, left);
+    floats result = scaled(load_standard(x + index, count, row), scale, index, count);
+    store_part(y + index, offset ? result + load_part(offset + index, count) : result, count);
+}
+
+static void normalize(float *y, const float *x, const float *scale, const float *offset,
+                      size_t rows, size_t columns, float epsilon, bool rms)
+{
+    size_t whole = columns - columns % LANES;
+    for (size_t count; rows > 0; rows -= count) {
+        count = group_size(rows, columns);
+        moments group[GROUP_ROWS];
+        for (size_t row = 0; row < count; row++)
+            group[row].centre = centre_of(x + row * columns, columns, rms);
+        for (size_t row = 0; row < count; row++)
+            group[row] = moments_about(group[row].centre, x + row * columns, columns, epsilon, rms);
+        for (size_t row = 0; row < count; row++, x += columns, y += columns) {
+            const moments own = group[row];
+            for (size_t i = 0; i < whole; i += LANES)
+                normalize_lanes(y, x, scale, offset, i, LANES, &own);
+            if (whole < columns)
+                normalize_lanes(y, x, scale, offset, whole, columns - whole, &own);
         }
     }
 }
 
 static void normalize_gradient(float *dx, const float *dy, const float *x, const float *scale,
-                               size_t rows, size_t columns, float epsilon)
+                               size_t rows, size_t columns, float epsilon, bool rms)
 {
     for (size_t row = 0; row < rows; row++, dx += columns, dy += columns, x += columns) {
-        moments own = moments_of(x, columns, epsilon);
+        moments own = moments_about(centre_of(x, columns, rms), x, columns, epsilon, rms);
         floats shift = {0}, stretch = {0};
         for (size_t i = 0; i < columns; i += LANES) {
             floats pull = scaled(load_part(dy + i, columns - i), scale, i, columns - i);
             shift += pull;
             stretch += pull * load_standard(x + i, columns - i, &own);
         }
-        shift = fold_lanes(FOLD_SUM, shift) / (float)columns;
+        shift = rms ? splat(0) : fold_lanes(FOLD_SUM, shift) / (float)columns;
         stretch = fold_lanes(FOLD_SUM, stretch) / (float)columns;
         for (size_t i = 0; i < columns; i += LANES) {
             size_t left = columns - i;

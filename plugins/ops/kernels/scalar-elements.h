@@ -70,6 +70,17 @@ static float soft_ramp(float x)
     return fmaxf(x, 0) + log1pf(expf(-fabsf(x)));
 }
 
+static double gelu_tanh_gate(double x)
+{
+    return (1 + tanh((GELU_LINEAR * x + GELU_CUBIC * x * x * x) / 2)) / 2;
+}
+
+static float gelu_tanh_slope(double x)
+{
+    double gate = gelu_tanh_gate(x), bend = gate * (1 - gate);
+    return (float)(bend == 0 ? gate : gate + bend * x * (GELU_LINEAR + 3 * GELU_CUBIC * x * x));
+}
+
 static float mish_slope(float x)
 {
     double gate = tanh(soft_ramp(x));
@@ -91,6 +102,7 @@ MAP(swish, gated(x, logistic(x)))
 MAP(softplus, soft_ramp(x))
 MAP(softsign, isinf(x) ? copysignf(1, x) : x / (1 + fabsf(x)))
 MAP(gelu, gated(x, erfcf(-x / sqrtf(2)) / 2))
+MAP(gelu_tanh, gated(x, (float)gelu_tanh_gate(x)))
 MAP(mish, gated(x, tanhf(soft_ramp(x))))
 MAP(hard_swish, x <= -3 ? 0 : x * fminf(x / 6 + 0.5f, 1))
 MAP(capped_relu, isnan(x) ? x : fminf(fmaxf(x, 0), first))
@@ -115,6 +127,7 @@ SLOPE(slope_swish, (logistic(x) + gated(x, logistic(x) * logistic(-x))) * dy)
 SLOPE(slope_softplus, -expm1f(-y) * dy)
 SLOPE(slope_softsign, (1 - fabsf(y)) * (1 - fabsf(y)) * dy)
 SLOPE(slope_gelu, (erfcf(-x / sqrtf(2)) / 2 + gated(x, bell(x))) * dy)
+SLOPE(slope_gelu_tanh, gelu_tanh_slope(x) * dy)
 SLOPE(slope_mish, mish_slope(x) * dy)
 SLOPE(slope_hard_swish, (x <= -3 ? 0 : x > 3 ? 1 : x / 3 + 0.5f) * dy)
 SLOPE(slope_capped_relu, x <= 0 || x >= alpha ? 0 : dy)

@@ -113,10 +113,11 @@ static double deviation_of(const float *x, size_t count, double mean, float epsi
 }
 
 static void normalize(float *y, const float *x, const float *scale, const float *offset,
-                      size_t rows, size_t columns, float epsilon)
+                      size_t rows, size_t columns, float epsilon, bool rms)
 {
     for (size_t row = 0; row < rows; row++, x += columns, y += columns) {
-        double mean = mean_of(x, columns, 1), deviation = deviation_of(x, columns, mean, epsilon);
+        double mean = rms ? 0 : mean_of(x, columns, 1);
+        double deviation = deviation_of(x, columns, mean, epsilon);
         for (size_t i = 0; i < columns; i++)
             y[i] = (float)((x[i] - mean) / deviation * (scale ? scale[i] : 1) +
                            (offset ? offset[i] : 0));
@@ -124,14 +125,15 @@ static void normalize(float *y, const float *x, const float *scale, const float 
 }
 
 static void normalize_gradient(float *dx, const float *dy, const float *x, const float *scale,
-                               size_t rows, size_t columns, float epsilon)
+                               size_t rows, size_t columns, float epsilon, bool rms)
 {
     for (size_t row = 0; row < rows; row++, dx += columns, dy += columns, x += columns) {
-        double mean = mean_of(x, columns, 1), deviation = deviation_of(x, columns, mean, epsilon);
+        double mean = rms ? 0 : mean_of(x, columns, 1);
+        double deviation = deviation_of(x, columns, mean, epsilon);
         double shift = 0, stretch = 0;
         for (size_t i = 0; i < columns; i++) {
             dx[i] = dy[i] * (scale ? scale[i] : 1);
-            shift += dx[i] / (double)columns;
+            shift += rms ? 0 : dx[i] / (double)columns;
             stretch += dx[i] * (x[i] - mean) / deviation / (double)columns;
         }
         for (size_t i = 0; i < columns; i++)

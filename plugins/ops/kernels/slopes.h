@@ -40,6 +40,15 @@ INLINE floats gelu_slope(floats x)
     return pick(x < 0, below, 1 - below);
 }
 
+INLINE floats gelu_tanh_slope(floats x)
+{
+    x = gelu_tanh_range(x);
+    floats small = decay(-magnitude(x * (x * x * GELU_CUBIC + GELU_LINEAR))),
+           large = 1 / (small + 1);
+    return pick(x < 0, small, splat(1)) * large +
+           x * (x * x * (3 * GELU_CUBIC) + GELU_LINEAR) * small * large * large;
+}
+
 INLINE floats mish_slope(floats x)
 {
     floats grown = mish_growth(x), n = grown * (grown + 2), share = 1 / (n + 2);
@@ -62,6 +71,7 @@ SLOPE(slope_swish, swish_slope(x) * dy)
 SLOPE(slope_softplus, elu(-y, -1) * dy)
 SLOPE(slope_softsign, (1 - magnitude(y)) * (1 - magnitude(y)) * dy)
 SLOPE(slope_gelu, gelu_slope(x) * dy)
+SLOPE(slope_gelu_tanh, gelu_tanh_slope(x) * dy)
 SLOPE(slope_mish, mish_slope(x) * dy)
 SLOPE(slope_hard_swish, hard_swish_slope(x) * dy)
 SLOPE(slope_capped_relu, pick((x <= 0) | (x >= alpha), splat(0), dy))

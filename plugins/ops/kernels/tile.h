@@ -32,6 +32,10 @@ typedef struct pass {
     const size_t *listed;
     bool sparse;
 
+    /* From each row of B that is read to one that a later pass will need, in bytes. It may lead
+     * past the end. */
+    size_t ahead;
+
     bool accumulate;
     bool rectify; /* see is_rectifier */
 } pass;
@@ -99,6 +103,21 @@ INLINE void add_listed_terms(tile_shape shape, floats *sums, const pass *work,
         add_term(shape, sums, a, *at, sparse ? panel + *at * PANEL : b, work->depth);
 }
 
+/* A full tile has time to fetch a cache line for a later pass with every two terms. */
+INLINE void add_terms_and_fetch(tile_shape shape, floats *sums, const pass *work,
+                                const float *const *a, size_t at, const float *b)
+{
+    size_t step = work->task->a_step, ahead = work->ahead;
+    const float *end = b + (work->length - work->length % 2) * PANEL;
+    for (; b != end; at += 2 * step, b += (size_t)2 * PANEL) {
+        __builtin_prefetch((const void *)((uintptr_t)b + ahead), 0, 2);
+        add_term(shape, sums, a, at, b, work->depth);
+        add_term(shape, sums, a, at + step, b + PANEL, work->depth);
+    }
+    if (work->length % 2)
+        add_term(shape, sums, a, at, b, work->depth);
+}
+
 INLINE void add_terms(tile_shape shape, floats *sums, const pass *work, const float *const *a,
                       const float *panel)
 {
@@ -107,6 +126,10 @@ INLINE void add_terms(tile_shape shape, floats *sums, const pass *work, const fl
     do {
         size_t at = product_segment_offset(work->task, segment);
         const float *b = panel + product_b_offset(work->task, segment, PANEL);
+        if (shape.rows == TILE_ROWS && shape.ways == 1) {
+            add_terms_and_fetch(shape, sums, work, a, at, b);
+            continue;
+        }
         const float *end = b + work->length * PANEL;
         const float *even_end = end - work->length % shape.ways * PANEL;
         UNROLLED_TWICE

@@ -1,4 +1,7 @@
 plugins_ops_la_SOURCES += \
+	plugins/ops/networks/attention-gradient.c \
+	plugins/ops/networks/attention.c \
+	plugins/ops/networks/attention.h \
 	plugins/ops/networks/backward.c \
 	plugins/ops/networks/border.c \
 	plugins/ops/networks/border.h \

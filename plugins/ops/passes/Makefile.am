@@ -1,4 +1,5 @@
 plugins_ops_la_SOURCES += \
+	plugins/ops/passes/attention.c \
 	plugins/ops/passes/blocks.c \
 	plugins/ops/passes/elements.c \
 	plugins/ops/passes/idioms.c \
@@ -12,5 +13,7 @@ plugins_ops_la_SOURCES += \
 	plugins/ops/passes/products.c \
 	plugins/ops/passes/siblings.c \
 	plugins/ops/passes/simplify.c \
+	plugins/ops/passes/strides.c \
+	plugins/ops/passes/strides.h \
 	plugins/ops/passes/terms.h \
 	plugins/ops/passes/transposes.c

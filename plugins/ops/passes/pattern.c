@@ -1,16 +1,22 @@
 /* Matching a tree of ops against the producers of a node. */
 #include "pattern.h"
 
-const pattern pattern_argument = {0};
+const pattern pattern_argument = {0}, pattern_scale = {0}, pattern_offset = {0};
 
 static bool value_matches(const pattern *wanted, const cgr_value *value, match *found)
 {
-    if (wanted == &pattern_argument) {
-        found->argument = found->argument ? found->argument : value;
-        return found->argument == value;
+    const cgr_value **leaf = wanted == &pattern_argument ? &found->argument
+                             : wanted == &pattern_scale  ? &found->scale
+                             : wanted == &pattern_offset ? &found->offset
+                                                         : NULL;
+    if (leaf) {
+        *leaf = *leaf ? *leaf : value;
+        return *leaf == value;
     }
     if (wanted->op)
-        return pattern_matches(wanted, value->producer, found);
+        return pattern_matches(wanted, (wanted->per_row ? viewed(value) : value)->producer, found);
+    if (isnan(wanted->number))
+        return !isnan(lone_number(value));
     return (float)lone_number(value) == (float)wanted->number;
 }
 
@@ -28,7 +34,8 @@ static bool attributes_match(const pattern *wanted, const cgr_node *node, match 
 
 bool pattern_matches(const pattern *wanted, const cgr_node *node, match *found)
 {
-    size_t ways = wanted->op == &add_op || wanted->op == &multiply_op ? 2 : 1;
+    size_t ways =
+        wanted->op == &add_op || wanted->op == &multiply_op || wanted->op == &maximum_op ? 2 : 1;
     for (size_t first = 0; first < ways && is_op(node, wanted->op); first++) {
         match attempt = *found;
         if (attributes_match(wanted, node, &attempt) &&

@@ -11,12 +11,16 @@ typedef struct pattern {
     size_t attribute_count;               /* its leading attributes, as float32 */
     double attributes[2];
     bool (*accepts)(const cgr_node *node);
+
+    /* It has one number for each row of the argument, and may be seen through reshapes. */
+    bool per_row;
+
     double number;                   /* of a leaf: the lone constant that it must be */
     const struct pattern *otherwise; /* tried if this one fails */
 } pattern;
 
-/* A leaf that is one and the same value wherever it stands. */
-extern const pattern pattern_argument;
+/* Each of these leaves is one and the same value wherever it stands. */
+extern const pattern pattern_argument, pattern_scale, pattern_offset;
 
 /* An attribute that may be any positive number. */
 #define PATTERN_EPSILON NAN
@@ -26,9 +30,10 @@ extern const pattern pattern_argument;
 #define PAIR(op, a, ...) NODE(op, a, .second = __VA_ARGS__)
 #define WITH(op, x, a, b, ...) NODE(op, x, .attribute_count = 2, .attributes = {a, b}, __VA_ARGS__)
 #define NUMBER(number_) (&(const pattern){.number = (number_)})
+#define ANY_NUMBER NUMBER(NAN)
 
 typedef struct match {
-    const cgr_value *argument;
+    const cgr_value *argument, *scale, *offset;
     double epsilon;
 } match;
 

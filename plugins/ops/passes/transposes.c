@@ -1,7 +1,10 @@
 /* Sinks transpositions: a step that can work on elements in any order takes them as they lie, and
  * the transposition follows it. Two that meet become one, or none. So channels stay last from one
  * convolution to the next. */
+#include "../networks/attention.h"
 #include "layout.h"
+
+#include <string.h>
 
 static layout layout_at(const cgr_node *node, size_t operand)
 {
@@ -152,7 +155,8 @@ static const cgr_nest *normalize_groups(cgr_call *call, const cgr_node *node)
     const cgr_shape *shape = shape_of(source);
     size_t row = cgr_shape_last(node->outputs), count = count_of(source);
     const order channels_last = {{0, 2, 1}};
-    if (node->operands[1] || node->operands[2] || !count)
+    bool rms = node->attributes[1] != 0;
+    if (node->operands[1] || node->operands[2] || rms || !count)
         return cgr_none();
     for (size_t end = 1; end < shape->rank; end++) {
         for (size_t first = 0; first < end; first++) {
@@ -237,6 +241,9 @@ static const cgr_nest *dense(cgr_call *call, const cgr_node *node)
     layout x = layout_at(node, LAYER_X);
     const cgr_value *flat = viewed(node->operands[LAYER_X]);
     layout image = layout_of(flat, shape_of(flat));
+    if (is_moved(&image) && keeps_rows(&image) &&
+        cgr_shape_last(&image.shape) == cgr_shape_last(&x.shape))
+        x = image; /* the same rows, before a reshape joined their axes */
     double attributes[] = {node->attributes[0], node->attributes[1], node->attributes[2] != 0};
     const cgr_tensor *kernel = matrix(call, node, LAYER_KERNEL, &attributes[2]);
     order axes = is_moved(&x) && keeps_rows(&x) ? x.order : order_plain();
@@ -254,11 +261,35 @@ static const cgr_nest *dense(cgr_call *call, const cgr_node *node)
     if (!rows && (attributes[2] != 0) == (node->attributes[2] != 0))
         return cgr_none();
     rows = rows ? rows : operand_of(node, LAYER_X);
+    const cgr_tensor *result =
+        cgr_emit(call, "dense", CGR_INPUTS(rows, kernel, operand_of(node, LAYER_BIAS)),
+                 (cgr_attributes){3, attributes});
+    return in_place_of(call, node, layout_restore(call, result, axes));
+}
+
+/* The op takes the batch and the positions in either order. */
+static const cgr_nest *attention(cgr_call *call, const cgr_node *node)
+{
+    order swapped = order_plain();
+    swapped.axes[0]++;
+    swapped.axes[1]--;
+    layout keys = layout_at(node, KEYS);
+    if (keys.shape.rank != 3 || !is_moved(&keys) || !layout_lies_in(&keys, swapped))
+        return cgr_none();
+    const cgr_tensor *operands[ATTENTION_INPUTS];
+    for (size_t k = 0; k < ATTENTION_INPUTS; k++)
+        operands[k] = operand_of(node, k);
+    for (size_t k = QUERIES; k <= VALUES; k++) {
+        layout heads = layout_at(node, k);
+        operands[k] = layout_arrange(call, &heads, swapped);
+    }
+    double attributes[ATTENTION_ATTRIBUTES];
+    memcpy(attributes, node->attributes, sizeof attributes);
+    attributes[ATTENTION_POSITIONS_FIRST] = attributes[ATTENTION_POSITIONS_FIRST] == 0;
     return layout_restore(call,
-                          cgr_emit(call, "dense",
-                                   CGR_INPUTS(rows, kernel, operand_of(node, LAYER_BIAS)),
-                                   (cgr_attributes){3, attributes}),
-                          axes);
+                          cgr_emit(call, "attention", (cgr_inputs){ATTENTION_INPUTS, operands},
+                                   (cgr_attributes){ATTENTION_ATTRIBUTES, attributes}),
+                          swapped);
 }
 
 static bool reads_a_transposition(const cgr_node *node)
@@ -279,6 +310,8 @@ static const cgr_nest *rewrite(cgr_call *call, const cgr_node *node)
         return join(call, node);
     if (is_op(node, &dense_op))
         return dense(call, node);
+    if (is_op(node, &attention_op))
+        return attention(call, node);
     if (is_op(node, &matmul_op))
         return matmul(call, node);
     bool slices = is_op(node, &slice_op) || (is_op(node, &gather_op) && node->inputs[1]->rank == 1);

@@ -36,8 +36,9 @@ static void test_maps(const kernel_table *kernels)
     for (size_t kind = 0; kind < FUNCTION_COUNT; kind++)
         test_map("a function", kernels->evaluate[kind], scalar_kernels.evaluate[kind], 0);
     static const char *const names[ACTIVATION_COUNT] = {
-        "linear", "relu",     "leaky_relu", "elu",  "selu", "sigmoid",    "tanh",
-        "swish",  "softplus", "softsign",   "gelu", "mish", "hard_swish", "capped_relu"};
+        "linear",  "relu", "leaky_relu", "elu",         "selu",
+        "sigmoid", "tanh", "swish",      "softplus",    "softsign",
+        "gelu",    "mish", "hard_swish", "capped_relu", "gelu_tanh"};
     for (size_t kind = 0; kind < ACTIVATION_COUNT; kind++) {
         test_map(names[kind], kernels->activate[kind], scalar_kernels.activate[kind], 0.3f);
         test_map(names[kind], kernels->activate[kind], scalar_kernels.activate[kind], 0);
@@ -175,7 +176,7 @@ void test_elements(const kernel_table *kernels)
         for (size_t steps = 0; steps < 4; steps++)
             for (comparison kind = 0; kind < COMPARISON_COUNT; kind++)
                 test_compare_and_select(kernels, kind, count, steps / 2, steps % 2);
-        for (cgr_activation kind = 0; kind <= CGR_CAPPED_RELU; kind++)
+        for (cgr_activation kind = 0; kind <= CGR_GELU_TANH; kind++)
             test_slope(kernels, kind, count % 2 ? 0.3f : -0.3f, count);
         test_convert(kernels->from_uint8, scalar_kernels.from_uint8, 1, count, false);
         test_convert(kernels->from_int32, scalar_kernels.from_int32, 4, count, false);

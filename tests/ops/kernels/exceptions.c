@@ -74,8 +74,11 @@ static void try_rows(const trial *self)
     TRY(softmax_gradient(y, dy, y, ROWS, columns), 0, count);
     TRY(log_softmax(y, x, ROWS, columns), 0, count);
     TRY(log_softmax_gradient(y, dy, y, ROWS, columns), 0, count);
-    TRY(normalize(y, x, dy, dy, ROWS, columns, 1e-5f), 0, count);
-    TRY(normalize_gradient(y, dy, x, dy, ROWS, columns, 1e-5f), 0, count);
+    bool squares_fit = fabsf(self->centre) < 1e15f; /* else RMS overflows, as its definition does */
+    for (int rms = 0; rms <= squares_fit; rms++) {
+        TRY(normalize(y, x, dy, dy, ROWS, columns, 1e-5f, rms), 0, count);
+        TRY(normalize_gradient(y, dy, x, dy, ROWS, columns, 1e-5f, rms), 0, count);
+    }
     release_arrays();
 }
 

@@ -78,21 +78,21 @@ static void test_softmax_gradient(row_gradient_kernel *kernel, row_gradient_kern
     release_arrays();
 }
 
-static void test_normalize(const kernel_table *kernels, size_t columns, bool scaled)
+static void test_normalize(const kernel_table *kernels, size_t columns, bool scaled, bool rms)
 {
     testing("normalisation of %zu columns", columns);
-    size_t rows = 3, count = rows * columns;
+    size_t rows = 11, count = rows * columns;
     float *x = random_floats(count, 4), *got = random_floats(count, 1),
           *expected = random_floats(count, 1);
     float *scale = scaled ? random_floats(columns, 2) : NULL,
           *offset = scaled ? random_floats(columns, 2) : NULL;
     for (size_t i = 0; i < columns; i++)
         x[i] += 10000;
-    scalar_kernels.normalize_gradient(expected, got, x, scale, rows, columns, 0.01f);
-    kernels->normalize_gradient(got, got, x, scale, rows, columns, 0.01f);
+    scalar_kernels.normalize_gradient(expected, got, x, scale, rows, columns, 0.01f, rms);
+    kernels->normalize_gradient(got, got, x, scale, rows, columns, 0.01f, rms);
     expect_close(got, expected, count, SUM_TOLERANCE);
-    scalar_kernels.normalize(expected, x, scale, offset, rows, columns, 0.01f);
-    kernels->normalize(x, x, scale, offset, rows, columns, 0.01f);
+    scalar_kernels.normalize(expected, x, scale, offset, rows, columns, 0.01f, rms);
+    kernels->normalize(x, x, scale, offset, rows, columns, 0.01f, rms);
     expect_close(x, expected, count, SUM_TOLERANCE);
     release_arrays();
 }
@@ -108,8 +108,8 @@ static void test_columns(const kernel_table *kernels, size_t columns)
                           columns);
     test_softmax_gradient(kernels->log_softmax_gradient, twins->log_softmax_gradient,
                           twins->log_softmax, columns);
-    test_normalize(kernels, columns, false);
-    test_normalize(kernels, columns, true);
+    for (int form = 0; form < 4; form++)
+        test_normalize(kernels, columns, form & 1, form & 2);
     for (size_t kind = 0; kind < REDUCTION_COUNT; kind++) {
         test_reduce(kernels, kind, columns - 1, 1);
         test_reduce(kernels, kind, random_below(70), columns);

@@ -1,4 +1,5 @@
 tests_check_ops_SOURCES += \
+	tests/ops/networks/attention.c \
 	tests/ops/networks/conv.c \
 	tests/ops/networks/dense.c \
 	tests/ops/networks/group-norm.c \
