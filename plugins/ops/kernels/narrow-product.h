@@ -7,7 +7,8 @@
 #include "short-lanes.h"
 
 enum {
-    NARROW_SUMS = 8,
+    NARROW_ROWS = REGISTERS == 32 ? 8 : 6,
+    NARROW_SUMS = NARROW_ROWS * PANEL_VECTORS,
 
     /* Of a single row whose zeros are left out. With fewer columns, listing costs what it saves. */
     LISTED_DEPTH = 4096,
@@ -86,7 +87,6 @@ INLINE size_t multiply_tiles(narrow_tile tile, size_t rows, size_t panels, const
 
 INLINE void multiply_rows(narrow_tile tile, const narrow_task *task, size_t rows, size_t column)
 {
-    _Static_assert(NARROW_ROWS * PANEL_VECTORS == NARROW_SUMS, "the tiles fill the sums");
     if (rows == 1) {
         column = multiply_tiles(tile, 1, 4, task, column);
         multiply_tiles(tile, 1, 1, task, multiply_tiles(tile, 1, 2, task, column));
@@ -96,6 +96,14 @@ INLINE void multiply_rows(narrow_tile tile, const narrow_task *task, size_t rows
         multiply_tiles(tile, 3, 1, task, column);
     else if (rows == 4)
         multiply_tiles(tile, 4, 1, task, column);
+    else if (rows == 5)
+        multiply_tiles(tile, 5, 1, task, column);
+    else if (rows == 6)
+        multiply_tiles(tile, 6, 1, task, column);
+    else if (NARROW_ROWS >= 7 && rows == 7)
+        multiply_tiles(tile, 7, 1, task, column);
+    else if (NARROW_ROWS >= 8)
+        multiply_tiles(tile, 8, 1, task, column);
 }
 
 /* After a relu about half of a row is zero, and those rows of a finite B can stay unread. */
@@ -118,8 +126,8 @@ INLINE void list_terms(narrow_task *task, uint16_t *listed)
     task->terms = count;
 }
 
-static void multiply(const narrow_matrix *b, size_t first, size_t end, const float *a, size_t rows,
-                     const float *bias, float *c)
+static void multiply_strip(const narrow_matrix *b, size_t first, size_t end, const float *a,
+                           size_t rows, const float *bias, float *c)
 {
     narrow_task task = {b, a, bias, c, end, b->rows, NULL};
     uint16_t listed[LISTED_DEPTH];
@@ -133,6 +141,16 @@ static void multiply(const narrow_matrix *b, size_t first, size_t end, const flo
         multiply_rows((narrow_tile){.format = FORMAT_INT8, .shifted = true}, &task, rows, first);
     else
         multiply_rows((narrow_tile){.format = FORMAT_INT8}, &task, rows, first);
+}
+
+static void multiply(const narrow_matrix *b, size_t first, size_t end, const float *a, size_t rows,
+                     const float *bias, float *c)
+{
+    for (size_t row = 0, count; row < rows; row += count) {
+        size_t left = rows - row;
+        count = left <= NARROW_ROWS ? left : smaller((left + 1) / 2, NARROW_ROWS);
+        multiply_strip(b, first, end, a + row * b->rows, count, bias, c + row * b->columns);
+    }
 }
 
 INLINE void widen_lines(narrow_format format, float *panel, const narrow_matrix *b, size_t column,

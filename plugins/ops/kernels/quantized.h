@@ -11,10 +11,6 @@ typedef enum narrow_format {
     FORMAT_INT8
 } narrow_format;
 
-enum {
-    NARROW_ROWS = 4 /* the most that `multiply` takes */
-};
-
 /* Element i stands for (q − zeros[i·step])·scales[i·step], with a step of 0 or 1. */
 typedef struct quantization {
     cgr_dtype dtype; /* of q: uint8 or int16, and for `dequantize` also int32 */
@@ -58,7 +54,9 @@ typedef struct quantized_table {
     bool (*quantize)(void *q, const float *x, size_t count, const quantization *scaling);
     void (*dequantize)(float *y, const void *q, size_t count, const quantization *scaling);
 
-    /* These columns of C = A·B + bias, for row-major A and C. `bias` may be NULL. */
+    /* These columns of C = A·B + bias, for row-major A and C. `bias` may be NULL. It is quick for
+     * up to `tile_rows` rows, and reads B again for more. */
+    size_t tile_rows;
     void (*multiply)(const narrow_matrix *b, size_t first, size_t end, const float *a, size_t rows,
                      const float *bias, float *c);
 

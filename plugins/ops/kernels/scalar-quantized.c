@@ -143,6 +143,7 @@ const quantized_table scalar_quantized = {
     .narrow = narrow,
     .quantize = quantize,
     .dequantize = dequantize,
+    .tile_rows = 1,
     .multiply = multiply,
     .widen_panel = widen_panel,
     .center = center,

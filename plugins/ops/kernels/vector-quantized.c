@@ -15,6 +15,7 @@ const quantized_table QUANTIZED_OF(VARIANT) = {
     .narrow = narrow,
     .quantize = quantize,
     .dequantize = dequantize,
+    .tile_rows = NARROW_ROWS,
     .multiply = multiply,
     .widen_panel = widen_panel,
     .center = center,

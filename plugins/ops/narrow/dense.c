@@ -16,10 +16,14 @@ enum {
     SIGNED
 };
 
-/* A widened block is 128 KiB at most. */
+/* A widened block is 128 KiB at most. Where few rows read it, they must find it in the first-level
+ * cache, so it is 16 KiB. */
 enum {
-    BLOCK_DEPTH = 512,
-    BLOCK_COLUMNS = 64
+    BLOCK_COLUMNS = 64,
+    DEEP_BLOCK = 512,
+    SHALLOW_BLOCK = 64,
+    SHALLOW_ROWS = 32,
+    FEW_STRIPS = 2 /* of tiles, for which widening in registers costs less */
 };
 
 typedef struct narrow_plan {
@@ -27,6 +31,7 @@ typedef struct narrow_plan {
     const quantized_table *quantized;
     narrow_format format;
     product task;
+    size_t block_depth;
 } narrow_plan;
 
 typedef struct packed_bits {
@@ -101,11 +106,13 @@ static cgr_status prepare(cgr_setup *setup)
     const kernel_table *kernels = kernels_for_width(setup->reference, units);
     narrow_plan plan = {kernels, quantized_kernels(kernels),
                         format_of(node->attributes[EXPONENT_BITS]),
-                        plain_product(cgr_shape_span(x, 0, x->rank - 1), depth, units)};
+                        plain_product(cgr_shape_span(x, 0, x->rank - 1), depth, units), DEEP_BLOCK};
+    if (plan.task.end_row <= SHALLOW_ROWS)
+        plan.block_depth = SHALLOW_BLOCK;
     plan.task.activation = (cgr_activation)node->attributes[0];
     plan.task.alpha = (float)node->attributes[1];
-    if (plan.task.end_row > NARROW_ROWS)
-        setup->scratch_size = smaller(depth, BLOCK_DEPTH) * BLOCK_COLUMNS * sizeof(float);
+    if (plan.task.end_row > FEW_STRIPS * plan.quantized->tile_rows)
+        setup->scratch_size = smaller(depth, plan.block_depth) * BLOCK_COLUMNS * sizeof(float);
     divide_product(setup, &plan.task, kernels);
     size_t count = packed_count(kernels, &(matrix_layout){.rows = depth, .columns = units});
     const cgr_packing *packing =
@@ -141,7 +148,7 @@ static void multiply_blocks(const cgr_step *step, const product *share,
     task.first_column = 0;
     task.end_column = smaller(BLOCK_COLUMNS, share->end_column - column);
     for (size_t row = 0; row < weights->rows; row += task.length) {
-        task.length = smaller(BLOCK_DEPTH, weights->rows - row);
+        task.length = smaller(plan->block_depth, weights->rows - row);
         task.accumulate = row > 0;
         task.activation = row + task.length < weights->rows ? CGR_LINEAR : share->activation;
         for (size_t i = 0; i < task.end_column; i += plan->kernels->panel)
@@ -163,7 +170,7 @@ static cgr_status run(const cgr_step *step)
                                    bits->finite};
     if (share.first_row >= share.end_row || share.first_column >= share.end_column)
         return CGR_OK;
-    if (share.end_row - share.first_row <= NARROW_ROWS)
+    if (share.end_row - share.first_row <= FEW_STRIPS * plan->quantized->tile_rows)
         multiply_few(step, &share, &weights);
     else
         for (size_t column = share.first_column; column < share.end_column; column += BLOCK_COLUMNS)

@@ -189,7 +189,7 @@ void test_quantized(const kernel_table *table)
     }
     for (size_t columns = 1; columns <= 300; columns++) {
         size_t depth = 1 + random_below(columns % 16 == 1 ? 700 : 20);
-        test_narrow_product(table, 1 + random_below(NARROW_ROWS), depth, columns);
+        test_narrow_product(table, 1 + random_below(19), depth, columns);
         release_arrays();
         test_narrow_product(table, 1, depth, columns);
         release_arrays();
