@@ -80,6 +80,22 @@
  *     depth, ...       an input may have further columns, so that one product can give all three.
  *                      Its heads then begin at its start. A depth of 0 means that they fill it
  *
+ * Narrow numbers. FORMAT is exponent_bits: 5 for float16 and 8 for bfloat16, whose bits are int16,
+ * or 0 for int8, whose bits are uint8. Rounding is to the nearest, and a tie to even.
+ *   widen(bits; FORMAT)            float32, or for int8 int16. A dense or gather that reads a large
+ *                                  constant through this, or through dequantize, reads the bits
+ *   narrow(x; FORMAT)              the way back, also from float64. Beyond int8 it fails the run
+ *   coarsen(x; FORMAT)             float32 narrowed and widened. Its gradient passes unchanged
+ *   quantize(x, scale, zero; low, high)      x / scale rounded, plus zero, from low to high: uint8
+ *                                  if that holds them, else int16. NaN fails the run. The scale and
+ *                                  the zero are float32 of one shape, which broadcasts to x
+ *   dequantize(q, scale, zero)     (q − zero)·scale, of uint8, int16 or int32
+ *   quantize_range(x)              (scale, zero) with which uint8 spans x and 0
+ *   integer_matmul(a, b, a_zero, b_zeros; signed, transposed)
+ *                                  (a − a_zero)·(b − b_zeros) in int32, exactly. a and its one zero
+ *                                  are uint8 or int16. b is uint8, or if `signed` the bits of int8:
+ *                                  a matrix, or a stack like a's. b_zeros is int32, one to a column
+ *
  * Windows, on images [..., height, width, channels]. WINDOW is stride_y, stride_x, top, left,
  * bottom, right (the padding), dilation_y, dilation_x; a stride, dilation or groups of 0 means 1.
  *   conv(x, kernel, bias?; kind, alpha, WINDOW, groups)
