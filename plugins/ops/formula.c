@@ -320,7 +320,7 @@ static cgr_status start_plan(planner *self, const cgr_node *node)
     self->next_link = cgr_alloc(arena, 2 * terms + 1, sizeof *self->next_link, error);
     self->values = cgr_alloc(arena, node->input_count + terms, sizeof *self->values, error);
     if (!plan->widths || !plan->stages || !plan->patterns || !self->next_link || !self->values)
-        return error->status;
+        return CGR_ERROR_MEMORY;
     for (size_t i = 0; i < node->input_count; i++) {
         self->values[i].place = i;
         if (value_count(node, i) == value_count(node, 0))
