@@ -18,6 +18,7 @@ struct cgr_registry {
     cgr_map *types;     /* by folded name or alias */
     cgr_map *spellings; /* the same names as they are written, to suggest */
     cgr_map *ops, *passes;
+    cgr_map *pass_homes;                 /* by a pass's name: its plugin */
     cgr_map *sources, *source_spellings; /* as for types */
 };
 
@@ -33,10 +34,12 @@ cgr_registry *cgr_registry_new(const cgr_config *config, cgr_error *error)
                                    .spellings = cgr_map_new(arena, error),
                                    .ops = cgr_map_new(arena, error),
                                    .passes = cgr_map_new(arena, error),
+                                   .pass_homes = cgr_map_new(arena, error),
                                    .sources = cgr_map_new(arena, error),
                                    .source_spellings = cgr_map_new(arena, error)};
         if (registry->plugins && registry->older && registry->types && registry->spellings &&
-            registry->ops && registry->passes && registry->sources && registry->source_spellings)
+            registry->ops && registry->passes && registry->pass_homes && registry->sources &&
+            registry->source_spellings)
             return registry;
     }
     cgr_arena_release(arena);
@@ -117,8 +120,10 @@ static cgr_status stage_plugin(staging *staged, const cgr_plugin *plugin)
     }
     for (const cgr_op *const *op = plugin->ops; !status && *op; op++)
         status = stage(staged, registry->ops, (*op)->name, *op);
-    for (const cgr_pass *const *pass = plugin->passes; !status && *pass; pass++)
+    for (const cgr_pass *const *pass = plugin->passes; !status && *pass; pass++) {
         status = stage(staged, registry->passes, (*pass)->name, *pass);
+        status = status ? status : stage(staged, registry->pass_homes, (*pass)->name, plugin);
+    }
     for (const cgr_source_type *const *type = plugin->sources; !status && *type; type++)
         status =
             stage_name(staged, registry->sources, registry->source_spellings, (*type)->name, *type);
@@ -204,17 +209,28 @@ static const cgr_plugin *owner(const cgr_map *plugins, const void *type_or_op)
     return plugin;
 }
 
+static const cgr_op *own_op(const cgr_plugin *plugin, const char *name)
+{
+    const cgr_op *const *own = plugin->ops;
+    while (*own && strcmp((*own)->name, name) != 0)
+        own++;
+    return *own;
+}
+
 const cgr_op *cgri_registry_op_for(const cgr_registry *registry, const void *emitter,
                                    const char *name, cgr_error *error)
 {
     const cgr_op *first = cgr_registry_op(registry, name, error);
     const cgr_plugin *home = first ? owner(registry->older, emitter) : NULL;
-    if (!home)
-        return first;
-    const cgr_op *const *own = home->ops;
-    while (*own && strcmp((*own)->name, name) != 0)
-        own++;
-    return *own && owner(registry->plugins, first)->abi_minor > home->abi_minor ? *own : first;
+    const cgr_op *own = home ? own_op(home, name) : NULL;
+    return own && owner(registry->plugins, first)->abi_minor > home->abi_minor ? own : first;
+}
+
+const cgr_op *cgri_registry_op_of_pass(const cgr_registry *registry, const char *pass,
+                                       const char *name, cgr_error *error)
+{
+    const cgr_op *own = own_op(cgr_map_get(registry->pass_homes, pass), name);
+    return own ? own : cgr_registry_op(registry, name, error);
 }
 
 const cgr_source_type *cgr_registry_source(const cgr_registry *registry, const char *name,

@@ -13,9 +13,13 @@ const cgr_method *cgri_method_copy(cgr_arena *arena, const cgr_method *method, c
 bool cgri_registry_prepare_spread(const cgr_registry *registry);
 
 /* cgr_registry_op for a type or an op's gradient. A plugin keeps its own op against one of a later
- * ABI, whose name it could not know. `emitter` may be NULL. */
+ * ABI, whose name it could not know. */
 const cgr_op *cgri_registry_op_for(const cgr_registry *registry, const void *emitter,
                                    const char *name, cgr_error *error);
+
+/* The same for a registered pass, which always gets its own plugin's op. */
+const cgr_op *cgri_registry_op_of_pass(const cgr_registry *registry, const char *pass,
+                                       const char *name, cgr_error *error);
 
 /* These give NULL if there is none. */
 const cgr_plugin *cgri_registry_find_plugin(const cgr_registry *registry, const char *name);

@@ -100,12 +100,16 @@ const cgr_nest *cgri_emit(cgri_frame *frame, const cgr_op *op, cgr_inputs inputs
     return cgri_results(frame->builder, &node->shown);
 }
 
-/* The type whose method runs, or the op whose gradient does. A pass is neither. */
-static const void *emitter(const cgri_frame *frame)
+/* A name that two plugins have depends on who asks: a pass, an op's gradient or a type's method. */
+static const cgr_op *find_op(const cgri_frame *frame, const char *name)
 {
-    if (!frame->origin)
-        return frame->component->target->type;
-    return frame->builder->graph->pass ? NULL : frame->origin->shown.op;
+    const cgr_registry *registry = frame->builder->model->registry;
+    const char *pass = frame->builder->graph->pass;
+    if (pass)
+        return cgri_registry_op_of_pass(registry, pass, name, frame->call.error);
+    const void *emitter = frame->component->target->type;
+    return cgri_registry_op_for(registry, frame->origin ? frame->origin->shown.op : emitter, name,
+                                frame->call.error);
 }
 
 static const cgr_nest *emit(cgri_frame *frame, const char *name, cgr_inputs inputs,
@@ -117,9 +121,7 @@ static const cgr_nest *emit(cgri_frame *frame, const char *name, cgr_inputs inpu
     if (frame->call.checking)
         return CGR_REFUSE(&frame->call, "a routing method emitted %s while its wiring was checked",
                           name);
-    const cgr_op *op = cgri_registry_op_for(frame->builder->model->registry, emitter(frame), name,
-                                            frame->call.error);
-    return cgri_emit(frame, op, inputs, attributes);
+    return cgri_emit(frame, find_op(frame, name), inputs, attributes);
 }
 
 const cgr_nest *cgr_emit(cgr_call *call, const char *op, cgr_inputs inputs,

@@ -209,3 +209,24 @@ TEST(a_pass_needs_its_function)
     ck_assert_int_eq(cgr_registry_add(test_registry(), plugin, &error), CGR_ERROR_PLUGIN);
     assert_says("pass idle", "rewrite");
 }
+
+static cgr_status run_nothing(const cgr_step *step)
+{
+    return CGR_FAIL(step->error, CGR_ERROR_RUN, "this is not the standard op");
+}
+
+TEST(a_pass_emits_its_own_op_though_another_plugin_has_taken_the_name)
+{
+    const cgr_op namesake = CGR_OP("elements", .run = run_nothing);
+    cgr_registry *registry = cgr_registry_new(NULL, &error);
+    assert_ok(
+        cgr_registry_add(registry,
+                         CGR_SIZED(cgr_plugin, .abi_major = CGR_ABI_MAJOR, .core = cgr_version,
+                                   .name = "early", .ops = CGR_OPS(&namesake)),
+                         &error));
+    assert_ok(cgr_registry_search(registry, NULL, NULL, NULL, &error));
+    cgr_model *model = cgr_model_new(registry, parsed("['abs', 'negate']"), &error);
+    assert_value(run_method(model, NULL, "[[1.5, -2]]"), "[[-1.5, -2]]");
+    cgr_model_release(model);
+    cgr_registry_release(registry);
+}
