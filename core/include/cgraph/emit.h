@@ -40,7 +40,8 @@ CGR_API const cgr_tensor *cgr_scalar(cgr_call *call, float value);
 
 /* Weights that never change: a tensor with data at any address, best one that `create` made in the
  * model's arena. The result is a shape alone, and so are the results of steps on it and other
- * constants. Those steps run once for the model, and it holds only what its programs read. */
+ * constants. Those steps run once for the model, and it holds only what its programs read.
+ * A single number keeps its data. `name`, which may be NULL, is for listings. */
 CGR_API const cgr_tensor *cgr_constant(cgr_call *call, const char *name, const cgr_tensor *tensor);
 
 /* Such a constant with its data, computed now. Any other tensor comes back as it is. */

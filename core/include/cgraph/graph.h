@@ -41,7 +41,8 @@ typedef struct cgr_graph {
 /* The program's graph after its passes, or as it was traced if that was with `reference`. */
 CGR_API const cgr_graph *cgr_program_graph(const cgr_program *program);
 
-/* The value behind a graph's tensor, or behind one that a pass has emitted; NULL for any other. */
+/* The value behind a graph's tensor, also while it is traced or rewritten; NULL for any other, and
+ * for a tensor with data that no step has read. */
 CGR_API const cgr_value *cgr_value_of(const cgr_tensor *tensor);
 
 /* A program is built through each registered pass once, in the order of registration. */
