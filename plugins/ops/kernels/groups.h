@@ -27,10 +27,11 @@ INLINE void average_groups(fold kind, const grouping *task, const float *x, cons
 
 /* The mean is centre + correction. One float would be too coarse for a group that lies far from
  * zero and varies little. */
-static void normalize_groups(const grouping *task, const float *x, float *scratch, float *y)
+static void normalize_groups(const grouping *task, const float *x, float *y)
 {
     size_t channels = task->channels, end = task->places * channels;
-    float *centres = scratch, *corrections = centres + channels, *squares = corrections + channels;
+    float *centres = task->scratch, *corrections = centres + channels,
+          *squares = corrections + channels;
     average_groups(FOLD_SUM, task, x, NULL, centres);
     average_groups(FOLD_SUM, task, x, centres, corrections);
     average_groups(FOLD_SQUARES, task, x, centres, squares);

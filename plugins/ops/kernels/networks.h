@@ -23,6 +23,7 @@ typedef struct grouping {
     size_t places, channels, group_size;
     float epsilon;
     const float *scale, *offset; /* for each channel, or NULL */
+    float *scratch;
 } grouping;
 
 enum {
@@ -43,7 +44,7 @@ typedef struct network_table {
                              float *da);
     void (*average_gradient)(const product *task, float scale, const float *dc, float *da);
 
-    void (*normalize_groups)(const grouping *task, const float *x, float *scratch, float *y);
+    void (*normalize_groups)(const grouping *task, const float *x, float *y);
 
     bool (*all_finite)(const float *x, size_t count);
 

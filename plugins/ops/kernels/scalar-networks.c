@@ -68,9 +68,8 @@ static void average_gradient(const product *task, float scale, const float *dc, 
             da[tap_index(task, row, tap, channel)] += dc[task->c_offsets[row] + channel] * scale;
 }
 
-static void normalize_groups(const grouping *task, const float *x, float *scratch, float *y)
+static void normalize_groups(const grouping *task, const float *x, float *y)
 {
-    (void)scratch;
     size_t size = task->group_size, count = task->places * size;
     for (size_t first = 0; first < task->channels; first += size) {
         double sum = 0, squares = 0;

@@ -69,13 +69,14 @@ static cgr_status run(const cgr_step *step)
     grouping task = plan->task;
     task.scale = step->inputs[LAYER_KERNEL];
     task.offset = step->inputs[LAYER_BIAS];
+    task.scratch = step->scratch;
     cgr_activation kind = (cgr_activation)step->attributes[KIND];
     size_t size = task.places * task.channels;
     cgr_range own = cgr_step_share(step, plan->images, 1);
     for (size_t image = own.first; image < own.end; image++) {
         const float *x = (const float *)step->inputs[LAYER_X] + image * size;
         float *y = (float *)step->outputs[0] + image * size;
-        plan->kernels->networks->normalize_groups(&task, x, step->scratch, y);
+        plan->kernels->networks->normalize_groups(&task, x, y);
         if (kind != CGR_LINEAR)
             plan->kernels->activate[kind](y, y, size, (float)step->attributes[ALPHA], 0);
     }

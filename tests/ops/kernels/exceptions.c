@@ -116,9 +116,9 @@ static void try_networks(const trial *self)
     TRY(networks->maximum(&task, x, y), 0, 2 * count);
     TRY(networks->maximum_gradient(&task, x, copy_floats(y, 2 * count), dy, y), 0, 3 * count);
     TRY(networks->average_gradient(&task, 0.5f, dy, y), 0, 3 * count);
-    grouping groups = {3, count, count % 2 ? 1 : 2, 1e-5f, small, small};
-    TRY(networks->normalize_groups(&groups, x, random_floats(GROUPING_ROWS * count, 1), y), 0,
-        3 * count);
+    grouping groups = {
+        3, count, count % 2 ? 1 : 2, 1e-5f, small, small, random_floats(GROUPING_ROWS * count, 1)};
+    TRY(networks->normalize_groups(&groups, x, y), 0, 3 * count);
 
     lstm_cell cell = {count, 1, INFINITY, {small, small, small}};
     float *state = random_floats(count, 1), *d_state = random_floats(count, 1);

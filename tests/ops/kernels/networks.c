@@ -100,10 +100,10 @@ static void test_groups(const network_table *kernels, size_t channels, size_t gr
                      .scale = random_below(2) ? random_floats(channels, 1) : NULL,
                      .offset = random_below(2) ? random_floats(channels, 1) : NULL};
     const float *x = random_floats(count, 3);
-    float *scratch = random_floats(GROUPING_ROWS * channels, 1);
+    task.scratch = random_floats(GROUPING_ROWS * channels, 1);
     twins y = random_twins(count);
-    kernels->normalize_groups(&task, x, scratch, y.got);
-    scalar_networks.normalize_groups(&task, x, scratch, y.expected);
+    kernels->normalize_groups(&task, x, y.got);
+    scalar_networks.normalize_groups(&task, x, y.expected);
     expect_same(y);
     release_arrays();
 }
