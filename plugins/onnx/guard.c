@@ -16,7 +16,7 @@ static const struct hazard {
     {CGR_NAMES("ArgMax", "ArgMin", "Cast", "CastLike", "DynamicQuantizeLinear", "Multinomial",
                "OneHot", "TopK"),
      .zeros = INPUT(0)},
-    {CGR_NAMES("Gather", "GatherElements", "GatherND", "ScatterElements", "ScatterND"),
+    {CGR_NAMES("Gather", "GatherElements", "GatherND", "Scatter", "ScatterElements", "ScatterND"),
      .zeros = INPUT(1)},
     {CGR_NAMES("MaxPool"), .zeros = INPUT(0), .output = 1},
     {CGR_NAMES("RotaryEmbedding"), .zeros = INPUT(3)},
