@@ -3,16 +3,20 @@
 
 const pattern pattern_argument = {0}, pattern_scale = {0}, pattern_offset = {0};
 
+static bool take_leaf(const cgr_value **leaf, const cgr_value *value)
+{
+    *leaf = *leaf ? *leaf : value;
+    return *leaf == value;
+}
+
 static bool value_matches(const pattern *wanted, const cgr_value *value, match *found)
 {
-    const cgr_value **leaf = wanted == &pattern_argument ? &found->argument
-                             : wanted == &pattern_scale  ? &found->scale
-                             : wanted == &pattern_offset ? &found->offset
-                                                         : NULL;
-    if (leaf) {
-        *leaf = *leaf ? *leaf : value;
-        return *leaf == value;
-    }
+    if (wanted == &pattern_argument)
+        return take_leaf(&found->argument, value);
+    if (wanted == &pattern_scale)
+        return take_leaf(&found->scale, value);
+    if (wanted == &pattern_offset)
+        return take_leaf(&found->offset, value);
     if (wanted->op)
         return pattern_matches(wanted, (wanted->per_row ? viewed(value) : value)->producer, found);
     if (isnan(wanted->number))

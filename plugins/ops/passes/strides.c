@@ -40,7 +40,7 @@ static bool cut_into(const strided *self, const cgr_shape *shape, cut *parts)
         for (size_t size = shape->dims[axis], taken; size > 1; size /= taken) {
             rest = rest.size > 1 ? rest : self->loops[next++];
             taken = smaller(size, rest.size);
-            if (size % taken || rest.size % taken)
+            if (!taken || size % taken || rest.size % taken)
                 return false;
             rest.size /= taken;
             parts->loops[count++] = (stretch){taken, rest.size * rest.stride};
