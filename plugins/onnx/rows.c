@@ -9,7 +9,8 @@ enum {
     CELL_ROWS = 1,    /* the batch of a recurrent operator */
     PRODUCT_ROWS = 2, /* the rows of a product's left side */
     LEADING = 4,      /* the first of an input's several axes */
-    MIXED = 8         /* cut, joined or summed over, as a batch is not */
+    MIXED = 8,        /* cut, joined or summed over, as a batch is not */
+    LOST = 16         /* read or made by an operator that has no rule */
 };
 
 typedef struct axis_class {
@@ -299,7 +300,20 @@ static void follow_cell(axis_links *self, const node *each)
         mark_cell_rows(self, each->outputs[i], i ? axis : 2 * axis);
 }
 
-/* Every operator that moves, adds or removes an axis needs a row here. */
+static void lose(axis_links *self, wire *const *wires, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        for (size_t axis = 0; axis < rank_of(self, wires[i]); axis++)
+            mark(self, wires[i], axis, LOST);
+}
+
+static void follow_unknown(axis_links *self, const node *each)
+{
+    lose(self, each->inputs, each->message->n_inputs);
+    lose(self, each->outputs, each->message->n_outputs);
+}
+
+/* An operator without a row here leaves unclear the axes that it touches. */
 static const struct rule {
     void (*follow)(axis_links *self, const node *each);
     const char *const *operators;
@@ -320,7 +334,23 @@ static const struct rule {
     {follow_attention, CGR_NAMES("Attention")},
     {follow_rotation, CGR_NAMES("RotaryEmbedding")},
     {follow_cell, CGR_NAMES("GRU", "LSTM", "RNN")},
-    {follow_aligned, NULL},
+    {follow_aligned,
+     CGR_NAMES("Abs", "Acos", "Acosh", "Add", "And", "Asin", "Asinh", "Atan", "Atanh",
+               "AveragePool", "BatchNormalization", "Bernoulli", "Cast", "CastLike", "Ceil", "Celu",
+               "Clip", "Concat", "Cos", "Cosh", "DequantizeLinear", "Div", "Dropout",
+               "DynamicQuantizeLinear", "Elu", "Equal", "Erf", "Exp", "Expand", "Floor",
+               "GatherElements", "Gelu", "GlobalAveragePool", "GlobalMaxPool", "Greater",
+               "GreaterOrEqual", "GroupNormalization", "HardSigmoid", "HardSwish", "Identity",
+               "InstanceNormalization", "IsInf", "IsNaN", "LayerNormalization", "LeakyRelu", "Less",
+               "LessOrEqual", "Log", "LogSoftmax", "LpNormalization", "Max", "MaxPool", "Mean",
+               "Min", "Mish", "Mod", "Mul", "Multinomial", "Neg", "Not", "Or", "PRelu", "Pad",
+               "Pow", "QuantizeLinear", "RMSNormalization", "RandomNormalLike", "RandomUniformLike",
+               "Reciprocal", "Relu", "Resize", "Round", "Scatter", "ScatterElements", "Selu",
+               "Sigmoid", "Sign", "Sin", "Sinh", "Slice", "Softmax", "Softplus", "Softsign",
+               "Split", "Sqrt", "Sub", "Sum", "Swish", "Tan", "Tanh", "ThresholdedRelu", "Tile",
+               "TopK", "Trilu", "Upsample", "Where", "Xor")},
+    {follow_aligned, CGR_NAMES("EyeLike", "RandomNormal", "RandomUniform", "Shape", "Size")},
+    {follow_unknown, NULL},
 };
 
 static cgr_status enter(axis_links *self, const frame *place)
@@ -424,11 +454,13 @@ size_t rows_axis(axis_links *self, const port *pair, size_t dynamic)
     size_t axis = axis_with(self, state, CELL_ROWS, 0);
     if (axis == CGR_NO_AXIS)
         axis = dynamic;
-    if (axis == CGR_NO_AXIS)
-        axis = axis_with(self, state, LEADING, MIXED);
-    if (axis == CGR_NO_AXIS && self->cell_rows != 1)
-        axis = axis_without_leader(self, state);
     if (axis != CGR_NO_AXIS)
         return axis;
+    axis = axis_with(self, state, LEADING, MIXED);
+    if (axis == CGR_NO_AXIS && self->cell_rows != 1)
+        axis = axis_without_leader(self, state);
+    const axis_class *own = class_of(self, state, axis);
+    if (axis != CGR_NO_AXIS)
+        return own && (own->marks & LOST) ? UNCLEAR_AXIS : axis;
     return self->cell_rows > 1 ? UNCLEAR_AXIS : single_axis(shape_of(self, state));
 }

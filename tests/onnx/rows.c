@@ -117,6 +117,17 @@ TEST(an_unclear_axis_must_be_given)
     assert_clears("1, 2, 2", "1, 2, 2", "['n', 'Add', 'h', 'x']", NULL);
 }
 
+/* CumSum may sum over the very axis that lines up with the input's first. */
+TEST(an_operator_without_a_rule_leaves_the_axis_unclear)
+{
+    const char *nodes = "['s', 'CumSum', 'x', 'zero'], ['n', 'Add', 's', 'h']";
+    assert_clears("2, 2", "2, 2", nodes, NULL);
+    assert_says("batch_axes");
+    assert_clears("1, 2", "1, 2", nodes, "00");
+    assert_clears("2, 2", "2, 2",
+                  "['s', 'Shape', 'h'], ['e', 'Expand', 'x', 's'], ['n', 'Add', 'e', 'h']", "0011");
+}
+
 TEST(batch_axes_must_name_axes_of_state)
 {
     const char *nodes = "['n', 'Add', 'h', 'x']";
