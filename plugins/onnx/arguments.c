@@ -72,18 +72,17 @@ cgr_status read_number(const translation *self, size_t input, double *number)
     return given ? CGR_OK : self->call->error->status;
 }
 
-cgr_status read_sizes(const translation *self, integers list, cgr_shape *shape)
+cgr_status read_sizes(const translation *self, integers list, cgr_dtype dtype, cgr_shape *shape)
 {
     cgr_error *error = self->call->error;
-    *shape = (cgr_shape){0};
+    *shape = (cgr_shape){.dtype = dtype};
     for (size_t axis = 0; axis < list.count; axis++) {
         if ((uint64_t)list.items[axis] > PTRDIFF_MAX)
             return DAMAGED(error, "%" PRId64 " is not a size", list.items[axis]);
         if (cgr_shape_insert(shape, axis, (size_t)list.items[axis], error))
             return error->status;
     }
-    shape->dtype = CGR_UINT8;
-    return cgr_tensor_wrap(self->call->arena, shape, NULL, error) ? CGR_OK : error->status;
+    return check_room(self, shape);
 }
 
 const cgr_tensor *read_scalar(const translation *self, size_t input, const char *name,
@@ -112,15 +111,8 @@ cgr_status set_size(const translation *self, cgr_shape *shape, size_t axis, doub
 /* An empty axis counts as 1, since the steps along the others may come first. */
 cgr_status check_room(const translation *self, const cgr_shape *shape)
 {
-    size_t limit = cgr_arena_config(self->call->arena)->max_memory;
-    double bytes = (double)cgr_dtype_size(shape->dtype);
-    for (size_t axis = 0; axis < shape->rank; axis++)
-        bytes *= shape->dims[axis] ? (double)shape->dims[axis] : 1;
-    if (bytes > (double)limit)
-        return CGR_FAIL(self->call->error, CGR_ERROR_LIMIT,
-                        "it needs %s, which is past the memory limit of %zu bytes",
-                        cgr_shape_label(shape).text, limit);
-    return CGR_OK;
+    cgr_error *error = self->call->error;
+    return cgr_tensor_wrap(self->call->arena, shape, NULL, error) ? CGR_OK : error->status;
 }
 
 cgr_status read_axis(const translation *self, int64_t given, size_t rank, size_t *axis)

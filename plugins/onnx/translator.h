@@ -124,8 +124,8 @@ cgr_status read_integers(const translation *self, size_t input, const char *name
  * input leaves `number` alone. */
 cgr_status read_number(const translation *self, size_t input, double *number);
 
-/* A list as the sizes of a shape. */
-cgr_status read_sizes(const translation *self, integers list, cgr_shape *shape);
+/* A list as the sizes of a shape, which must fit the memory limit. */
+cgr_status read_sizes(const translation *self, integers list, cgr_dtype dtype, cgr_shape *shape);
 
 /* This input, which must have one element of this dtype, with rank 0. It need not be constant. */
 const cgr_tensor *read_scalar(const translation *self, size_t input, const char *name,

@@ -51,10 +51,11 @@ static const cgr_tensor *constant_of_shape(const translation *self)
     cgr_call *call = self->call;
     integers sizes;
     cgr_shape shape;
-    if (read_integers(self, 0, "shape", &sizes) || read_sizes(self, sizes, &shape))
-        return NULL;
     const cgr_tensor *fill = self->node->loaded ? self->node->loaded : cgr_scalar(call, 0);
     fill = dtype_widen(call, fill, self->node->outputs[0]->dtype);
+    if (!fill || read_integers(self, 0, "shape", &sizes) ||
+        read_sizes(self, sizes, tensor_dtype(fill), &shape))
+        return NULL;
     return compute_expand(call, cgr_reshape(call, fill, &(cgr_shape){0}), &shape);
 }
 

@@ -38,7 +38,7 @@ static const cgr_tensor *spread(const translation *self, const char *op, double 
     cgr_shape shape;
     if (self->node->message->n_inputs)
         shape = *cgr_tensor_shape(self->inputs[0]);
-    else if (read_sizes(self, attribute_integers(self, "shape"), &shape))
+    else if (read_sizes(self, attribute_integers(self, "shape"), CGR_FLOAT32, &shape))
         return NULL;
     cgr_dtype dtype = self->node->message->n_inputs ? shape.dtype : CGR_FLOAT32;
     if (read_dtype(self, &dtype))

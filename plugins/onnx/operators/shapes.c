@@ -41,7 +41,7 @@ static const cgr_tensor *reshape(const translation *self)
         }
     }
     cgr_shape shape;
-    if (read_sizes(self, (integers){true, rank, sizes}, &shape))
+    if (read_sizes(self, (integers){true, rank, sizes}, tensor_dtype(x), &shape))
         return NULL;
     if (open < rank && cgr_shape_count(&shape))
         shape.dims[open] = cgr_shape_count(cgr_tensor_shape(x)) / cgr_shape_count(&shape);
@@ -106,7 +106,8 @@ static const cgr_tensor *expand(const translation *self)
 {
     integers sizes;
     cgr_shape shape;
-    if (read_integers(self, 1, "shape", &sizes) || read_sizes(self, sizes, &shape))
+    if (read_integers(self, 1, "shape", &sizes) ||
+        read_sizes(self, sizes, tensor_dtype(self->inputs[0]), &shape))
         return NULL;
     return compute_expand(self->call, self->inputs[0], &shape);
 }
