@@ -4,6 +4,7 @@
 #include "heap.h"
 #include "support/model.h"
 
+#include <cgraph/file.h>
 #include <cgraph/source.h>
 #include <cgraph/trainer.h>
 
@@ -306,5 +307,24 @@ TEST(reading_each_source)
 TEST(running_and_saving_an_onnx_model)
 {
     survive_example(SOURCE_DIR "/specs/onnx/policy.json", SOURCE_DIR "/specs/onnx/input.json");
+}
+
+static bool parse_onnx(host *self)
+{
+    cgr_string content;
+    assert_ok(cgr_file_read(arena, self->file, 1 << 20, &content, &error));
+    cgr_model_release(self->model);
+    self->model = cgr_model_parse(self->registry, content.bytes, content.size, "m.onnx", &error);
+    return self->model != NULL;
+}
+
+static const char *const onnx_kinds[] = {
+    "attention", "branches",    "causal-conv",  "einsum", "float16", "functions",
+    "keypoints", "int8-static", "int8-dynamic", "loops",  "scan",    "slice-assignment"};
+
+PROPERTY(importing_and_building_each_kind_of_onnx_model, CGR_COUNT(onnx_kinds))
+{
+    survive(cgr_format(arena, &error, SOURCE_DIR "/tests/fuzz/inputs/onnx/%s", onnx_kinds[seed]),
+            NULL, find_plugins, parse_onnx, build);
 }
 #endif
