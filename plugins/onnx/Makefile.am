@@ -16,6 +16,8 @@ plugins_onnx_la_SOURCES = \
 	plugins/onnx/graph.c \
 	plugins/onnx/graph.h \
 	plugins/onnx/guard.c \
+	plugins/onnx/links.c \
+	plugins/onnx/links.h \
 	plugins/onnx/missing.c \
 	plugins/onnx/node.c \
 	plugins/onnx/node.h \

@@ -5,6 +5,7 @@ plugins_ops_la_SOURCES += \
 	plugins/ops/passes/idioms.c \
 	plugins/ops/passes/layout.c \
 	plugins/ops/passes/layout.h \
+	plugins/ops/passes/matrices.c \
 	plugins/ops/passes/narrow.c \
 	plugins/ops/passes/padding.c \
 	plugins/ops/passes/passes.h \

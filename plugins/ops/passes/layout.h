@@ -44,4 +44,23 @@ const cgr_tensor *layout_arrange(cgr_call *call, const layout *self, order axes)
 /* The way back from a tensor whose axes are in this order. */
 const cgr_tensor *layout_restore(cgr_call *call, const cgr_tensor *arranged, order axes);
 
+static inline layout layout_at(const cgr_node *node, size_t operand)
+{
+    return layout_of(node->operands[operand], node->inputs[operand]);
+}
+
+static inline bool is_moved(const layout *self)
+{
+    return !layout_lies_in(self, order_plain());
+}
+
+static inline bool keeps_rows(const layout *x)
+{
+    return x->order.axes[x->shape.rank - 1] == x->shape.rank - 1;
+}
+
+/* matrices.c: what the transposes pass returns for these ops. */
+const cgr_nest *dense_as_it_lies(cgr_call *call, const cgr_node *node);
+const cgr_nest *matmul_as_it_lies(cgr_call *call, const cgr_node *node);
+
 #endif
