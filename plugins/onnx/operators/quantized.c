@@ -110,7 +110,8 @@ static const cgr_tensor *emit_quantize(cgr_call *call, const cgr_tensor *x, cons
     if (to != ONNX_UINT8 && to != ONNX_INT8 && to != ONNX_INT16)
         return CGR_REFUSE(call, "gives uint8, int8 or int16, not %s", dtype_name(to));
     double low = to == ONNX_UINT8 ? 0 : to == ONNX_INT8 ? INT8_MIN : INT16_MIN;
-    x = emit_scaled(call, "quantize", x, scale, zero, CGR_ATTRIBUTES(low, low ? -low - 1 : 255));
+    x = emit_scaled(call, "quantize", x, scale, zero,
+                    CGR_ATTRIBUTES(low, low < 0 ? -low - 1 : 255));
 
     /* Weights that the graph quantises are held as bytes, like those that the file does. */
     return x && tensor_is_constant(x) ? dtype_widen(call, dtype_narrow(call, x, to), to) : x;
