@@ -73,7 +73,7 @@ static cgr_status infer(const cgri_graph *graph, cgr_node *node, cgr_attributes 
 }
 
 cgri_node *cgri_node_begin(cgri_graph *graph, const cgr_op *op, cgr_inputs inputs,
-                         cgr_attributes attributes)
+                           cgr_attributes attributes)
 {
     cgri_node *node = op ? cgr_alloc(graph->arena, 1, sizeof *node, graph->error) : NULL;
     if (!node)

@@ -22,7 +22,9 @@ static float survivor_scale(const cgr_step *step)
 static cgr_status run(const cgr_step *step)
 {
     const float factors[] = {survivor_scale(step), -0.f};
-    uint64_t key = cgr_step_key(step), threshold = (uint64_t)(step->attributes[0] * 0x1p64);
+    /* By way of a signed number, as clang's conversion to an unsigned one may raise FE_INVALID. */
+    uint64_t key = cgr_step_key(step),
+             threshold = 2 * (uint64_t)(int64_t)(step->attributes[0] * 0x1p63);
     const float *x = step->inputs[0];
     float *y = step->outputs[0];
     for (size_t i = 0; i < step->count; i++)

@@ -1,4 +1,4 @@
-/* Deep specs on a stack of the size that musl gives a thread. An overflow ends the test's process. */
+/* Deep specs on a stack of the size that musl gives a thread. An overflow ends the test. */
 #include "support/model.h"
 
 #include <pthread.h>

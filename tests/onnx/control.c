@@ -189,11 +189,11 @@ static const char *counting(size_t depth, const int64_t *counts)
 
 TEST(nested_loops_multiply_their_turns)
 {
-    for (uint64_t seed = 0; seed < 12; seed++) {
+    for (uint64_t draw = 0; draw < 12; draw++) {
         int64_t counts[4], product = 1;
-        size_t depth = 1 + seed % CGR_COUNT(counts);
+        size_t depth = 1 + draw % CGR_COUNT(counts);
         for (size_t i = 0; i < depth; i++)
-            product *= counts[i] = (int64_t)(cgr_random_bits(seed, i) % 5);
+            product *= counts[i] = (int64_t)(cgr_random_bits(draw, i) % 5);
         assert_gives(counting(depth, counts), "0", FORMAT("{'y': %lld}", (long long)product));
     }
 }

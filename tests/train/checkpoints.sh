@@ -78,7 +78,7 @@ nothing_that_is_read_is_saved_over() {
     run 0 cgraph-train job --save checkpoint
     spares checkpoint cgraph-run checkpoint --check --save checkpoint
     run 1 cgraph-train job --save curves --tensorboard curves
-    prints
+    [ ! -s stdout ]
 }
 
 a_model_of_any_name_gives_way_to_its_successor() {

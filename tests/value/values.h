@@ -1,4 +1,4 @@
-/* Values for the tests of nests, JSON, spaces and tensor files: from text, to text, and at random. */
+/* Values for tests of nests, JSON, spaces and tensor files: from text, to text, and at random. */
 #ifndef TESTS_VALUE_VALUES_H
 #define TESTS_VALUE_VALUES_H
 

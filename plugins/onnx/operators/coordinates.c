@@ -35,9 +35,10 @@ static const cgr_tensor *row_numbers(cgr_call *call, const cgr_tensor *coordinat
     size_t depth = cgr_tensor_shape(coordinates)->dims[2], end = first + depth;
     if (batches == 1 && depth == 1)
         return coordinates;
-    const cgr_tensor *sum =
-        cgr_reshape(call, multiples(call, batches, cgr_shape_span(data, first, end)),
-                    &CGR_SHAPE(batches, 1, 1));
+    const cgr_tensor *sum = NULL;
+    if (batches != 1)
+        sum = cgr_reshape(call, multiples(call, batches, cgr_shape_span(data, first, end)),
+                          &CGR_SHAPE(batches, 1, 1));
     for (size_t axis = first; axis < end; axis++) {
         const cgr_tensor *table =
             multiples(call, data->dims[axis], cgr_shape_span(data, axis + 1, end));

@@ -93,7 +93,7 @@ MAP(affine, (x * first) + second)
 MAP(clip, isnan(x) ? x : fminf(fmaxf(x, first), second))
 MAP(linear, x)
 MAP(relu, x < 0 ? 0 : x)
-MAP(leaky_relu, x < 0 ? gated(x, first) : x)
+MAP(leaky_relu, x < 0 ? gated(fminf(x, 0), first) : x) /* a compiler may compute both sides */
 MAP(elu, x < 0 ? first * expm1f(x) : x)
 MAP(selu, (x < 0 ? SELU_ALPHA * expm1f(x) : x) * SELU_SCALE)
 MAP(sigmoid, logistic(x))
