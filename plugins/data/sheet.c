@@ -159,9 +159,8 @@ sheet *sheet_new(cgr_reading *reading, char delimiter)
     const char given[] = {delimiter, '\0'};
     const char *delimiters = delimiter ? given : likely + !likely[0];
     self->end = self->turn = strlen(delimiters);
-    for (size_t i = 0; i < self->end; i++) {
-        splitter *each = &self->splitters[i];
-        each->row.delimiter = delimiters[i];
+    for (splitter *each = self->splitters; *delimiters; each++) {
+        each->row.delimiter = *delimiters++;
         each->text = (cgr_text){.arena = reading->arena, .error = reading->error};
         start_parser(each);
     }

@@ -182,7 +182,7 @@ static cgr_status finish_node(cgr_load *load, onnx_file *file, node *each)
         return load->error->status;
     if (!each->bodies)
         dtypes_infer(each);
-    for (size_t i = 0; i < each->body_count; i++) {
+    for (size_t i = 0; each->bodies && i < each->body_count; i++) {
         const graph *body = each->bodies[i];
         if (!body)
             continue;

@@ -29,14 +29,15 @@ INLINE floats load_member(const float *from, link_group group, size_t index)
 
 INLINE void follow_map(floats *x, const chain_link *link, link_group group)
 {
+    float first = link->first, second = link->second;
     if (link->kind & LINK_NEGATE)
         EACH_VECTOR(x[i] = -x[i]);
     else if (link->kind & LINK_ABSOLUTE)
         EACH_VECTOR(x[i] = magnitude(x[i]));
     else if (link->kind & LINK_AFFINE)
-        EACH_VECTOR(x[i] = x[i] * link->first + link->second);
+        EACH_VECTOR(x[i] = x[i] * first + second);
     else
-        EACH_VECTOR(x[i] = clamp(x[i], link->first, link->second));
+        EACH_VECTOR(x[i] = clamp(x[i], first, second));
 }
 
 INLINE void follow_pair(floats *x, const floats *a, const floats *b, unsigned kind,
