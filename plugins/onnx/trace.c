@@ -75,10 +75,10 @@ static frame *open_frame(cgr_call *call, const frame *parent, const graph *body,
 }
 
 /* NULL unless the wire is needed. */
-static const cgr_tensor **place_of(const frame *self, const char *name)
+static const wire *needed_wire(const graph *body, const char *name)
 {
-    const wire *found = cgr_map_get(self->graph->wires, name);
-    return found && found->needed ? &self->wires[found->index] : NULL;
+    const wire *found = cgr_map_get(body->wires, name);
+    return found && found->needed ? found : NULL;
 }
 
 const cgr_tensor **trace_body(const translation *self, const graph *body, cgr_inputs arguments,
@@ -88,17 +88,17 @@ const cgr_tensor **trace_body(const translation *self, const graph *body, cgr_in
     const Onnx__Graph *message = body->message;
     frame *inner = open_frame(call, self->frame, body, taken);
     for (size_t i = 0; inner && i < arguments.count; i++) {
-        const cgr_tensor **place = place_of(inner, message->inputs[i]->name);
-        if (place)
-            *place = arguments.items[i];
+        const wire *input = needed_wire(body, message->inputs[i]->name);
+        if (input)
+            inner->wires[input->index] = arguments.items[i];
     }
     if (!inner || trace_frame(call, inner))
         return NULL;
     const cgr_tensor **results =
         cgr_alloc(call->arena, message->n_outputs, sizeof *results, call->error);
     for (size_t i = 0; results && i < message->n_outputs; i++) {
-        const cgr_tensor **place = place_of(inner, message->outputs[i]->name);
-        results[i] = place ? *place : NULL;
+        const wire *output = needed_wire(body, message->outputs[i]->name);
+        results[i] = output ? inner->wires[output->index] : NULL;
     }
     return results;
 }

@@ -43,7 +43,7 @@ tests_check_onnx_conformance_LDADD = tests/libonnx.la $(TEST_LDADD)
 check_PROGRAMS += tests/list-operators
 TESTS += tests/onnx/manual.sh
 tests_list_operators_SOURCES = tests/onnx/list-operators.c
-tests_list_operators_CPPFLAGS = $(plugins_onnx_la_CPPFLAGS) -I$(srcdir)/plugins/onnx
+tests_list_operators_CPPFLAGS = $(plugins_onnx_la_CPPFLAGS) -I$(srcdir)
 tests_list_operators_LDADD = $(plugins_onnx_la_OBJECTS) $(CORE) $(PROTOBUF_C_LIBS) -lm
 EXTRA_tests_list_operators_DEPENDENCIES = $(plugins_onnx_la_OBJECTS)
 endif

@@ -1,6 +1,6 @@
 /* Copies docs/onnx.md from the standard input, with the importer's operators in place of the
  * paragraph that follows the mark. */
-#include "translator.h"
+#include "plugins/onnx/translator.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -129,7 +129,8 @@ INLINE void list_terms(narrow_task *task, uint16_t *listed)
 static void multiply_strip(const narrow_matrix *b, size_t first, size_t end, const float *a,
                            size_t rows, const float *bias, float *c)
 {
-    narrow_task task = {b, a, bias, c, end, b->rows, NULL};
+    narrow_task task = {.b = b, .a = a, .bias = bias, .end = end, .terms = b->rows};
+    task.c = c;
     uint16_t listed[LISTED_DEPTH];
     if (rows == 1 && b->finite && b->rows <= LISTED_DEPTH && end - first >= LISTED_COLUMNS)
         list_terms(&task, listed);

@@ -83,7 +83,7 @@ static float gelu_tanh_slope(double x)
 
 static float mish_slope(float x)
 {
-    double gate = tanh(soft_ramp(x));
+    double gate = tanh((double)soft_ramp(x));
     return (float)gate + gated(x, (float)(1 - gate * gate) * logistic(x));
 }
 

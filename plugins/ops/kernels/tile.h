@@ -110,6 +110,7 @@ INLINE void add_terms_and_fetch(tile_shape shape, floats *sums, const pass *work
     size_t step = work->task->a_step, ahead = work->ahead;
     const float *end = b + (work->length - work->length % 2) * PANEL;
     for (; b != end; at += 2 * step, b += (size_t)2 * PANEL) {
+        // NOLINTNEXTLINE(performance-no-int-to-ptr): the line may lie past the matrix
         __builtin_prefetch((const void *)((uintptr_t)b + ahead), 0, 2);
         add_term(shape, sums, a, at, b, work->depth);
         add_term(shape, sums, a, at + step, b + PANEL, work->depth);

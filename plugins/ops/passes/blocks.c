@@ -4,7 +4,12 @@
 
 static size_t common_divisor(size_t a, size_t b)
 {
-    return b ? common_divisor(b, a % b) : a;
+    while (b > 0) {
+        size_t rest = a % b;
+        a = b;
+        b = rest;
+    }
+    return a;
 }
 
 /* The largest size for which the indices name whole, aligned blocks of an axis of this size. It is

@@ -41,7 +41,7 @@ void test_links(const kernel_table *kernels);
 void test_rows(const kernel_table *kernels);
 void test_products(const kernel_table *kernels);
 void test_networks(const kernel_table *kernels);
-void test_quantized(const kernel_table *kernels);
+void test_quantized(const kernel_table *table);
 void test_rules(const kernel_table *kernels);
 void test_exceptions(const kernel_table *kernels);
 
