@@ -1,6 +1,7 @@
 /* The core's pass: nodes that compute the same become one, as do reshapes that follow each other.
  */
 #include "passes/passes.h"
+#include "value/internal.h"
 
 #include <cgraph/random.h>
 
@@ -52,16 +53,11 @@ static size_t hash(const cgr_node *node)
     return (size_t)bits;
 }
 
-static bool same_shape(const cgr_shape *a, const cgr_shape *b)
-{
-    return cgr_shape_equal(a, b) && a->outer == b->outer && a->time_major == b->time_major;
-}
-
 static bool are_twins(const cgr_node *a, const cgr_node *b)
 {
     if (a->op != b->op || a->results[0]->role != b->results[0]->role ||
         a->input_count != b->input_count || a->attribute_count != b->attribute_count ||
-        !same_shape(a->outputs, b->outputs) ||
+        !cgri_same_shape(a->outputs, b->outputs) ||
         (a->attribute_count &&
          memcmp(a->attributes, b->attributes, a->attribute_count * sizeof(double)) != 0))
         return false;
@@ -69,7 +65,7 @@ static bool are_twins(const cgr_node *a, const cgr_node *b)
         const cgr_value *left = a->operands[k], *right = b->operands[k];
         if (left != right &&
             !(is_number(left) && is_number(right) && identity(left) == identity(right) &&
-              same_shape(a->inputs[k], b->inputs[k])))
+              cgri_same_shape(a->inputs[k], b->inputs[k])))
             return false;
     }
     return true;
@@ -82,7 +78,8 @@ const cgr_nest *cgri_merge(cgr_call *call, const cgr_node *node)
         return cgr_none();
     if (node->op == &cgri_reshape_op) {
         const cgri_value *viewed = cgri_viewed(cgri_own_value(node->operands[0]));
-        if (&viewed->shown != node->operands[0] || same_shape(cgri_shape(viewed), node->outputs))
+        if (&viewed->shown != node->operands[0] ||
+            cgri_same_shape(cgri_shape(viewed), node->outputs))
             return cgr_reshape(call, viewed->shown.tensor, node->outputs);
     }
     size_t slot = hash(node) & twins->mask;

@@ -1,6 +1,7 @@
 /* Adding a method's steps to the graph, or running them at once. */
 #include "lower/lower.h"
 #include "trace/trace.h"
+#include "value/internal.h"
 
 #include <cgraph/random.h>
 
@@ -131,13 +132,6 @@ const cgr_nest *cgr_emit(cgr_call *call, const char *op, cgr_inputs inputs,
     return cgri_outcome(frame->builder, emit(frame, op, inputs, attributes));
 }
 
-static bool has_shape(const cgri_value *value, const cgr_shape *shape)
-{
-    const cgr_shape *own = cgri_shape(value);
-    return cgr_shape_equal(own, shape) && own->outer == shape->outer &&
-           own->time_major == shape->time_major;
-}
-
 /* A reshape of a reshape reads what the first one does. Only a method gets a new tensor for going
  * back to that shape, as an observer follows tensors from one component to the next. */
 static const cgr_tensor *reshape(cgri_frame *frame, const cgr_tensor *tensor,
@@ -150,9 +144,9 @@ static const cgr_tensor *reshape(cgri_frame *frame, const cgr_tensor *tensor,
     const cgri_value *viewed = cgri_viewed(given);
     cgr_shape shape = *wanted;
     shape.dtype = cgri_shape(given)->dtype;
-    if (frame->origin && has_shape(viewed, &shape))
+    if (frame->origin && cgri_same_shape(cgri_shape(viewed), &shape))
         return viewed->shown.tensor;
-    if (has_shape(given, &shape))
+    if (cgri_same_shape(cgri_shape(given), &shape))
         return tensor;
     void *data = cgr_tensor_data(given->shown.tensor);
     cgri_value *view = cgri_value_new(

@@ -114,8 +114,7 @@ static cgr_status compare_leaves(void *user, const cgr_path *path, const cgr_nes
     (void)user, (void)path;
     const cgr_shape *a = cgr_tensor_shape(items[0]);
     const cgr_shape *b = cgr_tensor_shape(items[1]);
-    if (a && b ? cgr_shape_equal(a, b) && a->outer == b->outer && a->time_major == b->time_major
-               : cgr_nest_kind(items[0]) == cgr_nest_kind(items[1]))
+    if (a && b ? cgri_same_shape(a, b) : cgr_nest_kind(items[0]) == cgr_nest_kind(items[1]))
         return CGR_OK;
     return CGR_FAIL(error, CGR_ERROR_VALUE, "the shapes differ");
 }

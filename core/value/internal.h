@@ -26,6 +26,12 @@ cgr_status cgri_narrowing_check(const cgr_tensor *tensor, cgr_error *error);
 /* For elements that have passed that check. */
 void cgri_narrow(float *target, const double *source, size_t count);
 
+/* Equal, and with the same outer axes. */
+static inline bool cgri_same_shape(const cgr_shape *a, const cgr_shape *b)
+{
+    return cgr_shape_equal(a, b) && a->outer == b->outer && a->time_major == b->time_major;
+}
+
 /* Of a shape that has outer axes. */
 static inline size_t cgri_batch_axis(const cgr_shape *shape)
 {
