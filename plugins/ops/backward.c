@@ -33,6 +33,14 @@ void give_gradient(cgr_call *call, const cgr_backward *backward, size_t input,
     backward->input_gradients[input] = cgr_reshape(call, gradient, shape);
 }
 
+const cgr_tensor *emit_expand(cgr_call *call, const cgr_tensor *x, const cgr_shape *sizes)
+{
+    double attributes[CGR_MAX_RANK];
+    for (size_t axis = 0; axis < sizes->rank; axis++)
+        attributes[axis] = (double)sizes->dims[axis];
+    return cgr_emit(call, "expand", CGR_INPUTS(x), (cgr_attributes){sizes->rank, attributes});
+}
+
 const cgr_tensor *emit_scaled(cgr_call *call, const cgr_tensor *x, double factor)
 {
     return factor == 1 ? x : cgr_emit(call, "affine", CGR_INPUTS(x), CGR_ATTRIBUTES(factor));

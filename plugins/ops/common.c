@@ -5,6 +5,7 @@
 
 #include <cgraph/option.h>
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -58,6 +59,13 @@ cgr_status check_activation(const double *attributes, cgr_error *error)
     if (!isfinite((float)attributes[1]))
         return REFUSE(error, "the activation's alpha must be a finite float32");
     return check_choice(attributes[0], ACTIVATION_COUNT, "the kind of activation", error);
+}
+
+cgr_status check_epsilon(double attribute, cgr_error *error)
+{
+    if (attribute >= 0 && attribute <= FLT_MAX)
+        return CGR_OK;
+    return REFUSE(error, "epsilon must be a finite float32, and not negative");
 }
 
 cgr_status check_last_axis(const cgr_shape *shape, cgr_error *error)

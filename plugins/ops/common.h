@@ -70,6 +70,9 @@ uint64_t seeded_key(const cgr_step *step, const void *seed);
 /* Of the two attributes `kind` and `alpha`. */
 cgr_status check_activation(const double *attributes, cgr_error *error);
 
+/* Of a normalisation. */
+cgr_status check_epsilon(double attribute, cgr_error *error);
+
 /* A tensor with only outer axes has no last axis to work on. */
 cgr_status check_last_axis(const cgr_shape *shape, cgr_error *error);
 
@@ -86,6 +89,11 @@ static inline void divide_elements(cgr_setup *setup)
     cgr_setup_divide(setup, count, (double)count * ELEMENT_WORK);
 }
 
+static inline size_t round_up(size_t count, size_t multiple)
+{
+    return (count + multiple - 1) / multiple * multiple;
+}
+
 /* Gives the step a copy of this plan. */
 cgr_status keep_plan(cgr_setup *setup, const void *plan, size_t size);
 
@@ -100,7 +108,18 @@ const cgr_tensor *output_gradient(cgr_call *call, const cgr_backward *backward);
 void give_gradient(cgr_call *call, const cgr_backward *backward, size_t input,
                    const cgr_tensor *gradient);
 
-/* Steps that gradients are often made of. */
+/* The tensor under these sizes, with no outer axes. Such tensors broadcast by their sizes alone. */
+static inline const cgr_tensor *plain(cgr_call *call, const cgr_tensor *tensor,
+                                      const cgr_shape *sizes)
+{
+    cgr_shape shape = *sizes;
+    shape.outer = 0;
+    shape.time_major = false;
+    return cgr_reshape(call, tensor, &shape);
+}
+
+/* Steps that gradients and passes are often made of. */
+const cgr_tensor *emit_expand(cgr_call *call, const cgr_tensor *x, const cgr_shape *sizes);
 const cgr_tensor *emit_scaled(cgr_call *call, const cgr_tensor *x, double factor);
 const cgr_tensor *emit_where(cgr_call *call, const cgr_tensor *condition, const cgr_tensor *a,
                              const cgr_tensor *b);

@@ -53,7 +53,7 @@ typedef struct formula_plan {
 
 static size_t aligned(size_t bytes)
 {
-    return (bytes + CGR_ALIGNMENT - 1) / CGR_ALIGNMENT * CGR_ALIGNMENT;
+    return round_up(bytes, CGR_ALIGNMENT);
 }
 
 static void run_rows(const stage *at, void *const *places, size_t first, size_t count)

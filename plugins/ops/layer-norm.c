@@ -1,8 +1,6 @@
 /* The op layer_norm, and its gradient. */
 #include "common.h"
 
-#include <float.h>
-
 enum {
     X,
     SCALE,
@@ -28,10 +26,8 @@ static cgr_status check_row(const cgr_shape *row, const cgr_shape *x, const char
 static cgr_status check_norm(const cgr_shape *x, const cgr_shape *scale, const double *attributes,
                              cgr_error *error)
 {
-    if (check_choice(attributes[1], 2, "rms", error))
+    if (check_choice(attributes[1], 2, "rms", error) || check_epsilon(attributes[0], error))
         return error->status;
-    if (!(attributes[0] >= 0 && attributes[0] <= FLT_MAX))
-        return REFUSE(error, "epsilon must be a finite float32, and not negative");
     return check_last_axis(x, error) ? error->status : check_row(scale, x, "a scale", error);
 }
 

@@ -85,14 +85,6 @@ static cgr_status prepare(cgr_setup *setup)
     return keep_plan(setup, &plan, sizeof plan);
 }
 
-static const cgr_tensor *spread(cgr_call *call, const cgr_tensor *dy, const cgr_shape *x)
-{
-    double sizes[CGR_MAX_RANK];
-    for (size_t axis = 0; axis < x->rank; axis++)
-        sizes[axis] = (double)x->dims[axis];
-    return cgr_emit(call, "expand", CGR_INPUTS(dy), (cgr_attributes){x->rank, sizes});
-}
-
 /* Elements that tie for the extreme share its gradient evenly. */
 static const cgr_tensor *share(cgr_call *call, const cgr_backward *backward, const cgr_tensor *dy)
 {
@@ -110,9 +102,10 @@ static const cgr_tensor *input_gradient(cgr_call *call, const cgr_backward *back
     const cgr_tensor *dy = output_gradient(call, backward);
     switch (kind_of(node)) {
     case CGR_SUM:
-        return spread(call, dy, node->inputs[0]);
+        return emit_expand(call, dy, node->inputs[0]);
     case CGR_MEAN:
-        return spread(call, emit_scaled(call, dy, 1 / (double)length_of(node)), node->inputs[0]);
+        return emit_expand(call, emit_scaled(call, dy, 1 / (double)length_of(node)),
+                           node->inputs[0]);
     case CGR_LOG_SUM_EXP: {
         const cgr_tensor *below =
             cgr_binary(call, "subtract", backward->inputs[0], backward->outputs[0]);

@@ -1,5 +1,6 @@
 /* The op scatter. Each index places a block: the elements along the axes that the indices lack. */
 #include "indices.h"
+#include "integers.h"
 
 #include <math.h>
 
@@ -15,6 +16,21 @@ typedef struct scatter_plan {
     size_t stride;        /* of x along the axis, in blocks */
     walk route;           /* through x's blocks, staying at the start of the axis */
 } scatter_plan;
+
+/* Of each kind but that which replaces. */
+static arithmetic operation_of(cgr_scattering kind)
+{
+    switch (kind) {
+    case CGR_SCATTER_ADD:
+        return ARITHMETIC_ADD;
+    case CGR_SCATTER_MULTIPLY:
+        return ARITHMETIC_MULTIPLY;
+    case CGR_SCATTER_MINIMUM:
+        return ARITHMETIC_MINIMUM;
+    default:
+        return ARITHMETIC_MAXIMUM;
+    }
+}
 
 static cgr_scattering kind_of(const cgr_node *node)
 {
@@ -45,10 +61,6 @@ static cgr_status infer(const cgr_node *node, cgr_error *error)
 
 static cgr_status prepare(cgr_setup *setup)
 {
-    static const size_t kernels[] = {[CGR_SCATTER_ADD] = ARITHMETIC_ADD,
-                                     [CGR_SCATTER_MULTIPLY] = ARITHMETIC_MULTIPLY,
-                                     [CGR_SCATTER_MINIMUM] = ARITHMETIC_MINIMUM,
-                                     [CGR_SCATTER_MAXIMUM] = ARITHMETIC_MAXIMUM};
     const cgr_node *node = setup->node;
     const cgr_shape *x = node->inputs[X], *indices = node->inputs[INDICES];
     scatter_plan plan = {.kind = kind_of(node),
@@ -56,7 +68,7 @@ static cgr_status prepare(cgr_setup *setup)
                          .length = cgr_shape_span(x, indices->rank, x->rank)};
     plan.bytes = plan.length * cgr_dtype_size(x->dtype);
     if (plan.kind != CGR_SCATTER_REPLACE && x->dtype == CGR_FLOAT32)
-        plan.combine = choose_kernels(setup->reference)->combine[kernels[plan.kind]];
+        plan.combine = choose_kernels(setup->reference)->combine[operation_of(plan.kind)];
     cgr_shape blocks = *x;
     blocks.rank = indices->rank;
     plan.route = walk_indices(node, &blocks, &plan.stride);
@@ -77,15 +89,6 @@ static double combine_reals(cgr_scattering kind, double a, double b)
     return (a < b) == (kind == CGR_SCATTER_MINIMUM) ? a : b;
 }
 
-static int64_t combine_integers(cgr_scattering kind, int64_t a, int64_t b)
-{
-    if (kind == CGR_SCATTER_ADD)
-        return (int64_t)((uint64_t)a + (uint64_t)b);
-    if (kind == CGR_SCATTER_MULTIPLY)
-        return (int64_t)((uint64_t)a * (uint64_t)b);
-    return (a < b) == (kind == CGR_SCATTER_MINIMUM) ? a : b;
-}
-
 static void place_block(const scatter_plan *plan, void *y, const void *updates)
 {
     cgr_dtype dtype = plan->dtype;
@@ -100,7 +103,7 @@ static void place_block(const scatter_plan *plan, void *y, const void *updates)
     else
         for (size_t i = 0; i < plan->length; i++)
             put_integer(y, dtype, i,
-                        combine_integers(plan->kind, integer_at(y, dtype, i),
+                        combine_integers(operation_of(plan->kind), integer_at(y, dtype, i),
                                          integer_at(updates, dtype, i)));
 }
 
@@ -136,26 +139,14 @@ typedef struct backward_view {
     const cgr_tensor *x, *indices, *updates, *y, *dy;
 } backward_view;
 
-static const cgr_tensor *flat_view(cgr_call *call, const cgr_tensor *tensor, cgr_shape shape)
-{
-    shape.outer = 0;
-    shape.time_major = false;
-    return cgr_reshape(call, tensor, &shape);
-}
-
 static const cgr_tensor *spread(cgr_call *call, const cgr_tensor *tensor, const cgr_shape *to)
 {
     if (!tensor)
         return NULL;
     cgr_shape shape = *cgr_tensor_shape(tensor);
-    double sizes[CGR_MAX_RANK];
-    for (size_t axis = 0; axis < to->rank; axis++) {
-        sizes[axis] = (double)to->dims[axis];
-        shape.dims[axis] = axis < shape.rank ? shape.dims[axis] : 1;
-    }
-    shape.rank = to->rank;
-    return cgr_emit(call, "expand", CGR_INPUTS(flat_view(call, tensor, shape)),
-                    (cgr_attributes){to->rank, sizes});
+    while (shape.rank < to->rank)
+        shape.dims[shape.rank++] = 1;
+    return emit_expand(call, plain(call, tensor, &shape), to);
 }
 
 static const cgr_tensor *picked(const backward_view *self, const cgr_tensor *from)
@@ -189,7 +180,7 @@ static void choose_gradients(const backward_view *self, const cgr_tensor **dx,
     const cgr_tensor *ids = cgr_tensor_new(call->arena, &shape, NULL, call->error);
     for (size_t i = 0, count = ids ? cgr_shape_count(&shape) : 0; i < count; i++)
         ((int64_t *)cgr_tensor_data(ids))[i] = (int64_t)i + 1;
-    const cgr_tensor *claims = ids = flat_view(call, ids, shape);
+    const cgr_tensor *claims = ids = plain(call, ids, &shape);
     if (kind_of(self->node) != CGR_SCATTER_REPLACE)
         claims = emit_where(call, equal(call, self->updates, picked(self, self->y)), ids, nobody);
     const cgr_tensor *winners =
@@ -221,11 +212,11 @@ static cgr_status gradient(cgr_call *call, const cgr_backward *backward)
     const backward_view self = {
         call,
         node,
-        flat_view(call, cgr_cast(call, backward->inputs[X], CGR_FLOAT32), *x),
+        plain(call, cgr_cast(call, backward->inputs[X], CGR_FLOAT32), x),
         spread(call, backward->inputs[INDICES], updates),
-        flat_view(call, cgr_cast(call, backward->inputs[UPDATES], CGR_FLOAT32), *updates),
-        flat_view(call, cgr_cast(call, backward->outputs[0], CGR_FLOAT32), *x),
-        flat_view(call, output_gradient(call, backward), *x)};
+        plain(call, cgr_cast(call, backward->inputs[UPDATES], CGR_FLOAT32), updates),
+        plain(call, cgr_cast(call, backward->outputs[0], CGR_FLOAT32), x),
+        plain(call, output_gradient(call, backward), x)};
     const cgr_tensor *dx = self.dy, *du;
     if (kind_of(node) == CGR_SCATTER_ADD) {
         du = picked(&self, self.dy);

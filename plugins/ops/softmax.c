@@ -7,7 +7,7 @@ typedef struct softmax_plan {
     size_t rows, columns;
 } softmax_plan;
 
-static const bool plain = false, logarithmic = true;
+static const bool ordinary = false, logarithmic = true;
 
 static cgr_status infer(const cgr_node *node, cgr_error *error)
 {
@@ -47,7 +47,7 @@ static cgr_status gradient(cgr_call *call, const cgr_backward *backward)
            .prepare = prepare, .run = run, .gradient = gradient,                            \
            .examples = CGR_NAMES(USE("[3, 5]", ""), USE("[2, 2, 19]", "")))
 
-const cgr_op softmax_op = SOFTMAX_OP("softmax", plain, "Probabilities");
+const cgr_op softmax_op = SOFTMAX_OP("softmax", ordinary, "Probabilities");
 const cgr_op log_softmax_op = SOFTMAX_OP("log_softmax", logarithmic, "Log-probabilities");
 
 static cgr_status infer_gradient(const cgr_node *node, cgr_error *error)
@@ -69,5 +69,5 @@ static cgr_status run_gradient(const cgr_step *step)
            .infer = infer_gradient, .prepare = prepare, .run = run_gradient,                       \
            .examples = CGR_NAMES(USE("[3, 5], [3, 5]", "")))
 
-const cgr_op softmax_gradient_op = GRADIENT_OP("softmax", plain);
+const cgr_op softmax_gradient_op = GRADIENT_OP("softmax", ordinary);
 const cgr_op log_softmax_gradient_op = GRADIENT_OP("log_softmax", logarithmic);

@@ -48,11 +48,6 @@ static cgr_status infer(const cgr_node *node, cgr_error *error)
     return check_operand(node->inputs[B_ZEROS], "zero points", &zeros, error);
 }
 
-static size_t round_up(size_t count, size_t multiple)
-{
-    return (count + multiple - 1) / multiple * multiple;
-}
-
 static void fill_panels(const cgr_packing *packing, const void *input, void *packed)
 {
     const size_t *arguments = packing->arguments;

@@ -156,8 +156,7 @@ static head_product plan_product(bool reference, matrix_layout layout, size_t *u
 {
     const size_t line = CGR_ALIGNMENT / sizeof(float);
     head_product made = {kernels_for_width(reference, layout.columns), layout,
-                         (*used + line - 1) / line * line,
-                         plain_product(0, layout.rows, layout.columns)};
+                         round_up(*used, line), plain_product(0, layout.rows, layout.columns)};
     *used = made.packed_at + packed_count(made.kernels, &layout);
     return made;
 }

@@ -1,8 +1,6 @@
 /* The op group_norm, and its gradient. Its inputs and first attributes are those of a layer. */
 #include "networks.h"
 
-#include <float.h>
-
 enum {
     KIND,
     ALPHA,
@@ -19,13 +17,11 @@ typedef struct group_plan {
 static cgr_status infer(const cgr_node *node, cgr_error *error)
 {
     const cgr_shape *x = node->inputs[LAYER_X];
-    double epsilon = node->attributes[EPSILON];
     int64_t groups;
     if (check_activation(node->attributes, error) ||
-        read_whole(node->attributes[GROUPS], 1, "groups", &groups, error))
+        read_whole(node->attributes[GROUPS], 1, "groups", &groups, error) ||
+        check_epsilon(node->attributes[EPSILON], error))
         return error->status;
-    if (!(epsilon >= 0 && epsilon <= FLT_MAX))
-        return REFUSE(error, "epsilon must be a finite float32, and not negative");
     if (x->rank < x->outer + 2)
         return REFUSE(error, "needs [places,channels] after any outer axes, but got %s",
                       cgr_shape_label(x).text);

@@ -228,13 +228,8 @@ static bool place(const source *self, size_t batch, size_t heads, size_t group, 
 static const cgr_tensor *expanded(cgr_call *call, const cgr_tensor *x, const cgr_shape *shape,
                                   const cgr_shape *sizes)
 {
-    double attributes[CGR_MAX_RANK];
-    for (size_t axis = 0; axis < sizes->rank; axis++)
-        attributes[axis] = (double)sizes->dims[axis];
     x = plain(call, x, shape);
-    return cgr_shape_count(shape) == cgr_shape_count(sizes)
-               ? x
-               : cgr_emit(call, "expand", CGR_INPUTS(x), (cgr_attributes){sizes->rank, attributes});
+    return cgr_shape_count(shape) == cgr_shape_count(sizes) ? x : emit_expand(call, x, sizes);
 }
 
 /* For a source that cannot be read where it lies: the product's own operand, with every head. */

@@ -83,17 +83,6 @@ static inline cgr_attributes attributes_of(const cgr_node *node)
     return (cgr_attributes){node->attribute_count, node->attributes};
 }
 
-/* The tensor under these sizes, with no outer axes. Passes compute on such tensors, which broadcast
- * by their sizes alone. */
-static inline const cgr_tensor *plain(cgr_call *call, const cgr_tensor *tensor,
-                                      const cgr_shape *sizes)
-{
-    cgr_shape shape = *sizes;
-    shape.outer = 0;
-    shape.time_major = false;
-    return cgr_reshape(call, tensor, &shape);
-}
-
 /* What a pass returns for a node of one result: the tensor under that result's shape. */
 static inline const cgr_tensor *in_place_of(cgr_call *call, const cgr_node *node,
                                             const cgr_tensor *tensor)

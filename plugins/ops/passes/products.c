@@ -65,11 +65,10 @@ static const cgr_tensor *per_channel(cgr_call *call, const cgr_node *node, size_
         return cgr_none();
     const cgr_tensor *row = operand_of(node, operand);
     if (shared) {
-        double sizes[CGR_MAX_RANK];
-        for (size_t i = 0; i < result->rank; i++)
-            sizes[i] = i < first ? 1 : (double)result->dims[i];
-        row = cgr_emit(call, "expand", CGR_INPUTS(plain(call, row, &aligned)),
-                       (cgr_attributes){result->rank, sizes});
+        cgr_shape sizes = *result;
+        for (size_t axis = 0; axis < first; axis++)
+            sizes.dims[axis] = 1;
+        row = emit_expand(call, plain(call, row, &aligned), &sizes);
     }
     return plain(call, row, &CGR_SHAPE(self->channels));
 }
