@@ -59,6 +59,12 @@ cgr_status read_integers(const translation *self, size_t input, const char *name
     return CGR_OK;
 }
 
+cgr_status attribute_dtype(const translation *self, cgr_dtype *dtype)
+{
+    const Onnx__Attribute *given = attribute_find(self->node, "dtype");
+    return given ? dtype_read(given->integer, dtype, self->call->error) : CGR_OK;
+}
+
 cgr_status read_number(const translation *self, size_t input, double *number)
 {
     const cgr_tensor *given = self->inputs[input];

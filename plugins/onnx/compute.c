@@ -50,6 +50,11 @@ const cgr_tensor *compute_where(cgr_call *call, const cgr_tensor *condition, con
     return cgr_emit(call, "where", CGR_INPUTS(condition, a, b), CGR_NO_ATTRIBUTES);
 }
 
+const cgr_tensor *compute_not(cgr_call *call, const cgr_tensor *x)
+{
+    return compute_binary(call, "equal", x, constant_integer(call, 0, CGR_BOOL));
+}
+
 const cgr_tensor *compute_affine(cgr_call *call, const cgr_tensor *x, double scale, double offset)
 {
     if (scale == 1 && offset == 0)

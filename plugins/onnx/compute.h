@@ -40,6 +40,7 @@ const cgr_tensor *compute_binary(cgr_call *call, const char *op, const cgr_tenso
                                  const cgr_tensor *b);
 const cgr_tensor *compute_where(cgr_call *call, const cgr_tensor *condition, const cgr_tensor *a,
                                 const cgr_tensor *b);
+const cgr_tensor *compute_not(cgr_call *call, const cgr_tensor *x);
 const cgr_tensor *compute_affine(cgr_call *call, const cgr_tensor *x, double scale, double offset);
 const cgr_tensor *compute_clip(cgr_call *call, const cgr_tensor *x, double low, double high);
 const cgr_tensor *compute_activation(cgr_call *call, const cgr_tensor *x, cgr_activation kind,

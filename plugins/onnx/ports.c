@@ -56,6 +56,16 @@ static cgr_status check_name(const side *among, const char *name, const cgr_nest
     return cgr_json_blame(written, error);
 }
 
+/* Of an option that may be absent. */
+static cgr_status check_object(const cgr_load *load, const char *option, const char *content)
+{
+    const cgr_nest *given = cgr_nest_get(load->options, option);
+    if (!cgr_has(load->options, option) || cgr_nest_kind(given) == CGR_KIND_DICT)
+        return CGR_OK;
+    return CGR_FAIL_AT(load->error, given, "expected an object from %s, got %s", content,
+                       cgr_nest_label(given).text);
+}
+
 static cgr_status read_input(const cgr_load *load, const Onnx__Port *message, port *input)
 {
     cgr_error *error = load->error;
@@ -91,10 +101,8 @@ static cgr_status check_batch_axes(const cgr_load *load)
 {
     const cgr_nest *axes = cgr_nest_get(load->options, "batch_axes");
     const cgr_nest *pairs = cgr_nest_get(load->options, "state");
-    if (cgr_has(load->options, "batch_axes") && cgr_nest_kind(axes) != CGR_KIND_DICT)
-        return CGR_FAIL_AT(load->error, axes,
-                           "expected an object from the names of state inputs to axes, got %s",
-                           cgr_nest_label(axes).text);
+    if (check_object(load, "batch_axes", "the names of state inputs to axes"))
+        return load->error->status;
     for (size_t i = 0; i < cgr_nest_size(axes); i++) {
         const char *name = cgr_nest_keys(axes)[i];
         if (cgr_nest_get(pairs, name))
@@ -112,10 +120,8 @@ static cgr_status read_states(cgr_load *load, graph *network, const side *inputs
                               const side *outputs, cgr_map *taken, port_list *states)
 {
     const cgr_nest *pairs = cgr_nest_get(load->options, "state");
-    if (cgr_has(load->options, "state") && cgr_nest_kind(pairs) != CGR_KIND_DICT)
-        return CGR_FAIL_AT(load->error, pairs,
-                           "expected an object from input names to output names, got %s",
-                           cgr_nest_label(pairs).text);
+    if (check_object(load, "state", "input names to output names"))
+        return load->error->status;
     for (size_t i = 0; i < cgr_nest_size(pairs); i++) {
         const cgr_nest *written = cgr_nest_item(pairs, i);
         const char *input = cgr_nest_keys(pairs)[i], *output = cgr_nest_text(written);
@@ -183,10 +189,8 @@ static cgr_status read_constants(const cgr_load *load, const graph *network, con
                                  port_list *constants)
 {
     const cgr_nest *values = cgr_nest_get(load->options, "constants");
-    if (cgr_has(load->options, "constants") && cgr_nest_kind(values) != CGR_KIND_DICT)
-        return CGR_FAIL_AT(load->error, values,
-                           "expected an object from input names to values, got %s",
-                           cgr_nest_label(values).text);
+    if (check_object(load, "constants", "input names to values"))
+        return load->error->status;
     for (size_t i = 0; i < cgr_nest_size(values); i++) {
         const char *name = cgr_nest_keys(values)[i];
         const cgr_nest *written = cgr_nest_item(values, i);

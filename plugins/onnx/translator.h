@@ -120,6 +120,9 @@ integers attribute_integers(const translation *self, const char *name);
  * attribute of this name. */
 cgr_status read_integers(const translation *self, size_t input, const char *name, integers *list);
 
+/* The attribute "dtype", as its carrier. `dtype` comes with the default. */
+cgr_status attribute_dtype(const translation *self, cgr_dtype *dtype);
+
 /* The number in this input if it is a float32 constant of one element, and else NaN. An omitted
  * input leaves `number` alone. */
 cgr_status read_number(const translation *self, size_t input, double *number);

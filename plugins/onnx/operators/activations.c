@@ -33,8 +33,6 @@ static const cgr_tensor *selu(const translation *self)
         self->call, compute_activation(self->call, self->inputs[0], CGR_ELU, alpha), gamma, 0);
 }
 
-/* The approximation is x·(1 + tanh u)/2, which is x·sigmoid(2u), for u = √(2/π)·(x + 0.044715x³).
- */
 static const cgr_tensor *gelu(const translation *self)
 {
     cgr_call *call = self->call;

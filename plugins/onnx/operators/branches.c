@@ -55,8 +55,7 @@ static const cgr_tensor **trace_branch(const translation *self, bool which, cons
 static const cgr_tensor *both_branches(const translation *self, const cgr_tensor *condition)
 {
     cgr_call *call = self->call;
-    const cgr_tensor *opposite =
-        compute_binary(call, "equal", condition, constant_integer(call, 0, CGR_BOOL));
+    const cgr_tensor *opposite = compute_not(call, condition);
     const cgr_tensor **first = opposite ? trace_branch(self, true, condition) : NULL;
     const cgr_tensor **second = first ? trace_branch(self, false, opposite) : NULL;
     if (!second && call->error->status != CGR_ERROR_MEMORY &&

@@ -40,7 +40,7 @@ static const cgr_tensor *is_not_zero(cgr_call *call, const cgr_tensor *x)
 {
     const cgr_tensor *zero =
         compute_binary(call, "equal", x, constant_integer(call, 0, tensor_dtype(x)));
-    return compute_binary(call, "equal", zero, constant_integer(call, 0, CGR_BOOL));
+    return compute_not(call, zero);
 }
 
 const cgr_tensor *dtype_cast(cgr_call *call, const cgr_tensor *x, onnx_dtype to)

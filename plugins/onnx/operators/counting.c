@@ -93,8 +93,7 @@ static const cgr_tensor *eye_like(const translation *self)
     cgr_shape shape = *cgr_tensor_shape(self->inputs[0]);
     if (shape.rank != 2)
         return CGR_REFUSE(call, "needs a matrix, but got %s", cgr_shape_label(&shape).text);
-    const Onnx__Attribute *dtype = attribute_find(self->node, "dtype");
-    if (dtype && dtype_read(dtype->integer, &shape.dtype, call->error))
+    if (attribute_dtype(self, &shape.dtype))
         return NULL;
     const cgr_tensor *k = constant_integer(call, attribute_integer(self, "k", 0), CGR_INT64);
     return cgr_cast(call, compute_triangle(call, shape.dims[0], shape.dims[1], k, ON_DIAGONAL),

@@ -10,11 +10,6 @@ static const cgr_tensor *truth(cgr_call *call, bool value)
     return constant_integer(call, value, CGR_BOOL);
 }
 
-static const cgr_tensor *opposite(cgr_call *call, const cgr_tensor *x)
-{
-    return compute_binary(call, "equal", x, truth(call, false));
-}
-
 static const cgr_tensor *either(cgr_call *call, const cgr_tensor *a, const cgr_tensor *b)
 {
     return compute_where(call, a, truth(call, true), b);
@@ -22,7 +17,7 @@ static const cgr_tensor *either(cgr_call *call, const cgr_tensor *a, const cgr_t
 
 static const cgr_tensor *logical_not(const translation *self)
 {
-    return opposite(self->call, self->inputs[0]);
+    return compute_not(self->call, self->inputs[0]);
 }
 
 static const cgr_tensor *logical_and(const translation *self)
@@ -38,7 +33,7 @@ static const cgr_tensor *logical_or(const translation *self)
 static const cgr_tensor *logical_xor(const translation *self)
 {
     return compute_binary(self->call, "equal", self->inputs[0],
-                          opposite(self->call, self->inputs[1]));
+                          compute_not(self->call, self->inputs[1]));
 }
 
 /* The kind is the input that is asked to be the smaller. */
@@ -58,7 +53,7 @@ static const cgr_tensor *less_or_equal(const translation *self)
 static const cgr_tensor *is_nan(const translation *self)
 {
     const cgr_tensor *x = self->inputs[0];
-    return opposite(self->call, compute_binary(self->call, "equal", x, x));
+    return compute_not(self->call, compute_binary(self->call, "equal", x, x));
 }
 
 static const cgr_tensor *is_infinite(const translation *self)

@@ -5,13 +5,6 @@
 #include <inttypes.h>
 #include <math.h>
 
-/* `dtype` comes with the default. */
-static cgr_status read_dtype(const translation *self, cgr_dtype *dtype)
-{
-    const Onnx__Attribute *given = attribute_find(self->node, "dtype");
-    return given ? dtype_read(given->integer, dtype, self->call->error) : CGR_OK;
-}
-
 /* Dropout's is an integer. */
 static const cgr_tensor *own_seed(const translation *self)
 {
@@ -41,7 +34,7 @@ static const cgr_tensor *spread(const translation *self, const char *op, double 
     else if (read_sizes(self, attribute_integers(self, "shape"), CGR_FLOAT32, &shape))
         return NULL;
     cgr_dtype dtype = self->node->message->n_inputs ? shape.dtype : CGR_FLOAT32;
-    if (read_dtype(self, &dtype))
+    if (attribute_dtype(self, &dtype))
         return NULL;
     if (!cgr_dtype_is_float(dtype))
         return CGR_REFUSE(self->call, "draws floats, not %s", cgr_dtype_name(dtype));
@@ -65,7 +58,7 @@ static const cgr_tensor *bernoulli(const translation *self)
 {
     const cgr_tensor *chances = self->inputs[0];
     cgr_dtype dtype = tensor_dtype(chances);
-    if (read_dtype(self, &dtype))
+    if (attribute_dtype(self, &dtype))
         return NULL;
     const cgr_tensor *draws = draw(self, "uniform", cgr_tensor_shape(chances));
     return cgr_cast(self->call, compute_binary(self->call, "less", draws, chances), dtype);
@@ -77,7 +70,7 @@ static const cgr_tensor *multinomial(const translation *self)
     const cgr_tensor *logits = self->inputs[0];
     int64_t count = attribute_integer(self, "sample_size", 1);
     cgr_dtype dtype = CGR_INT32;
-    if (read_dtype(self, &dtype))
+    if (attribute_dtype(self, &dtype))
         return NULL;
     if (dtype != CGR_INT32 && dtype != CGR_INT64)
         return CGR_REFUSE(call, "draws int32 or int64, not %s", cgr_dtype_name(dtype));
